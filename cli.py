@@ -48,7 +48,7 @@ def _parser() -> argparse.ArgumentParser:
     tracker = _Parser(add_help=False)
     option = tracker.add_argument_group("tracker").add_argument
     option("--model", type=Path, default=DEFAULT_MODEL, metavar="FILE", help="a model made by train")
-    option("--engine", choices=["hybrid"], default="hybrid", help="the Active Model, with a landmark network as prior")
+    option("--engine", choices=["hybrid", "classic"], default="hybrid", help="classic runs no neural network")
     option("--gradient", choices=["predicted", "mean"], default="predicted", help="the Active Model's gradient matrix")
     option(
         "--fov",

@@ -29,7 +29,7 @@ def run(arguments: Namespace) -> int:
     if source.suffix.lower() == ".csv":
         take = read_take(source, tell)
     else:
-        take = track_clip(source, arguments.model, TrackerSettings(arguments.gradient, arguments.fov))
+        take = track_clip(source, arguments.model, TrackerSettings(arguments.gradient, arguments.fov, arguments.engine))
     if not take.tracked.any():
         raise PuppetError(f"{source}: holds no tracked frame")
 

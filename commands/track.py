@@ -16,7 +16,7 @@ from .terminal import end_progress, show_progress, tell
 
 
 def run(arguments: Namespace) -> int:
-    model, settings = load_model(arguments.model), TrackerSettings(arguments.gradient, arguments.fov)
+    model, settings = load_model(arguments.model), TrackerSettings(arguments.gradient, arguments.fov, arguments.engine)
     status = 0
     for clip, stem in zip(arguments.clips, _distinct_stems(arguments.clips), strict=True):
         out = arguments.out / f"{stem}.csv"

@@ -1,14 +1,13 @@
 """The verbs under bpy.ops.face_puppet, and the session that they start and stop."""
 
-from . import avatar, live, recording
+from importlib import import_module
+from pkgutil import iter_modules
 
-CLASSES = (
-    live.FACE_PUPPET_OT_start,
-    live.FACE_PUPPET_OT_stop,
-    live.FACE_PUPPET_OT_calibrate_neutral,
-    avatar.FACE_PUPPET_OT_add_sample_head,
-    recording.FACE_PUPPET_OT_record,
-    recording.FACE_PUPPET_OT_stop_recording,
-    recording.FACE_PUPPET_OT_bake_video,
-    recording.FACE_PUPPET_OT_cancel_bake,
+CLASSES = tuple(
+    dict.fromkeys(
+        cls
+        for module in iter_modules(__path__)
+        for name, cls in vars(import_module(f".{module.name}", __name__)).items()
+        if name.startswith("FACE_PUPPET_OT_")
+    )
 )

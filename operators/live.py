@@ -4,6 +4,7 @@ import bpy
 
 from .base import PuppetOperator
 from .session import session
+from .session.choice import tracker_choice
 from .session.live import Status
 
 
@@ -31,7 +32,7 @@ class FACE_PUPPET_OT_start(PuppetOperator):
             "STREAM": context.window_manager.face_puppet.stream_url,
             "FILE": bpy.path.abspath(settings.video_path),
         }
-        session.start_live(settings.source, addresses[settings.source], settings.field_of_view)
+        session.start_live(settings.source, addresses[settings.source], tracker_choice(context.scene))
 
 
 class FACE_PUPPET_OT_stop(PuppetOperator):

@@ -8,6 +8,7 @@ import bpy
 from ..tracking.tuning import Tuning
 from .base import RELATIVE_PATH, PuppetOperator
 from .session import TICK_SECONDS, session, tick
+from .session.choice import tracker_choice
 from .session.destination import Destination, scene_target
 
 NO_TARGET = "Choose a target in the Avatar panel, or add the sample head"
@@ -77,7 +78,7 @@ class FACE_PUPPET_OT_bake_video(PuppetOperator):
         settings = context.scene.face_puppet
         path = Path(bpy.path.abspath(self.filepath))
         destination = Destination.in_scene(context.scene)
-        session.start_video_bake(path, settings.field_of_view, Tuning(settings.mirror_video), destination)
+        session.start_video_bake(path, tracker_choice(context.scene), Tuning(settings.mirror_video), destination)
         if bpy.app.background:  # no timer will fire, and a script expects its keys on return
             while session.video_bake:
                 time.sleep(TICK_SECONDS)

@@ -249,7 +249,7 @@ def test_bake_video_keeps_what_a_damaged_file_holds_and_says_so(add_on, settings
 
 
 def test_a_bake_shows_progress_and_can_be_cancelled(add_on, settings, clean_scene):
-    session.start_video_bake(SAMPLE_CLIP, 60, Tuning(), Destination.in_scene(clean_scene))
+    session.start_video_bake(SAMPLE_CLIP, {}, Tuning(), Destination.in_scene(clean_scene))
     job = session.video_bake
     wait_for(lambda: job.progress > 0, tick)
     add_on.cancel_bake()

@@ -2,8 +2,11 @@
 
 import math
 from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal
 
 from .arrays import Floats, Image
+from .assets import DEFAULT_MODEL
 from .channels import BLINKS
 from .eyes.reader import EyeReader
 from .face import anatomy
@@ -12,7 +15,7 @@ from .face.warp import Warp
 from .fitting.active_model import ActiveModel, Match
 from .fitting.follower import Followed, Follower
 from .fitting.performer import GradientKind
-from .model import Model
+from .model import Model, load_model
 from .networks.crops import Square
 from .networks.landmarks import LandmarkNetwork
 from .networks.search import FaceSearch
@@ -21,6 +24,8 @@ from .person.neutral import NeutralFaces
 from .person.person import Knowledge, Person, Sighting
 from .readout import Readout
 from .smoothing import Smoother
+
+Engine = Literal["hybrid", "classic"]
 
 CLEAR_PRESENCE = 5.0  # the network's certainty in a frame that is fit to learn from
 LONGEST_FRAME = 0.2  # seconds that one frame can count for
@@ -31,6 +36,11 @@ BLINK_WAIT = 2.0  # seconds for which learning waits for the eyes to open
 class TrackerSettings:
     gradient: GradientKind = "predicted"
     field_of_view: float = 60.0  # horizontal degrees
+    engine: Engine = "hybrid"
+
+
+def chosen(model: str | Path = DEFAULT_MODEL, **settings: Any) -> tuple[Model, TrackerSettings]:
+    return load_model(Path(model)), TrackerSettings(**settings)
 
 
 @dataclass(frozen=True)

@@ -4,16 +4,17 @@ import bpy
 
 from .. import operators
 from ..operators.session import handlers
-from . import panels, preview, settings
+from . import avatar, initialization, preview, recording, settings, tuning
 
-CLASSES = (settings.SceneSettings, settings.UnsavedSettings, *operators.CLASSES, *panels.CLASSES)
+# Blender shows the panels in this order. A class that adds a property or a menu entry does so in its own `register`.
+CLASSES = tuple(
+    cls for part in (settings, operators, initialization, avatar, tuning, recording) for cls in part.CLASSES
+)
 
 
 def register() -> None:
     for cls in CLASSES:
         bpy.utils.register_class(cls)
-    bpy.types.Scene.face_puppet = bpy.props.PointerProperty(type=settings.SceneSettings)
-    bpy.types.WindowManager.face_puppet = bpy.props.PointerProperty(type=settings.UnsavedSettings)
     preview.register()
     handlers.register()
 
@@ -21,7 +22,5 @@ def register() -> None:
 def unregister() -> None:
     handlers.unregister()
     preview.unregister()
-    del bpy.types.WindowManager.face_puppet
-    del bpy.types.Scene.face_puppet
     for cls in reversed(CLASSES):
         bpy.utils.unregister_class(cls)

@@ -32,6 +32,21 @@ class SceneSettings(bpy.types.PropertyGroup):
         precision=0,
         options=set(),
     )
+    engine: EnumProperty(
+        name="Engine",
+        description="How the face is found and followed",
+        items=(
+            ("HYBRID", "Hybrid", "The Active Model, helped by neural networks. The more accurate", 0),
+            ("CLASSIC", "Classic", "Viola-Jones, the Direct Appearance Model and the Active Model. No network runs", 1),
+        ),
+        options=set(),
+    )
+    model_path: StringProperty(
+        name="Model",
+        description="A trained model's file. Empty for the built-in model",
+        subtype="FILE_PATH",
+        options=RELATIVE_PATH,
+    )
     mirror_live: BoolProperty(
         name="Mirror",
         description="Move the target as a mirror would, live and in recordings",
@@ -55,6 +70,14 @@ class SceneSettings(bpy.types.PropertyGroup):
         options=set(),
     )
 
+    @classmethod
+    def register(cls) -> None:
+        bpy.types.Scene.face_puppet = PointerProperty(type=cls)
+
+    @classmethod
+    def unregister(cls) -> None:
+        del bpy.types.Scene.face_puppet
+
 
 class UnsavedSettings(bpy.types.PropertyGroup):
     """Kept on the window manager, whose properties never reach a file."""
@@ -63,3 +86,14 @@ class UnsavedSettings(bpy.types.PropertyGroup):
         name="Address",
         description="The stream's http:// or rtsp:// address. It is not saved, since it may hold a password",
     )
+
+    @classmethod
+    def register(cls) -> None:
+        bpy.types.WindowManager.face_puppet = PointerProperty(type=cls)
+
+    @classmethod
+    def unregister(cls) -> None:
+        del bpy.types.WindowManager.face_puppet
+
+
+CLASSES = (SceneSettings, UnsavedSettings)

@@ -13,6 +13,7 @@ from ...tracking.arrays import Floats, Image
 from ...tracking.take import Take
 from ...tracking.tuning import Tuner, Tuning
 from ...tracking.worker.client import Worker
+from .choice import TrackerChoice
 from .destination import Destination
 from .notice import Notice
 from .puppet import Puppet
@@ -45,8 +46,8 @@ class Recording:
 
 
 class Live:
-    def __init__(self, source: str, address: str, field_of_view: float) -> None:
-        self.worker = Worker("live", source=source, address=address, field_of_view=field_of_view)
+    def __init__(self, source: str, address: str, choice: TrackerChoice) -> None:
+        self.worker = Worker("live", source=source, address=address, **choice)
         self.puppet = Puppet()
         self.tuner = Tuner(Tuning())
         self.recording: Recording | None = None

@@ -5,6 +5,7 @@ from pathlib import Path
 import bpy
 
 from ...tracking.tuning import Tuning
+from .choice import TrackerChoice
 from .destination import Destination, keep_as_file, next_take_name
 from .live import Live, Recording
 from .notice import Notice
@@ -25,8 +26,8 @@ class Session:
     def recording(self) -> Recording | None:
         return self.live.recording if self.live else None
 
-    def start_live(self, source: str, address: str, field_of_view: float) -> None:
-        self.live, self.live_notice = Live(source, address, field_of_view), Notice()
+    def start_live(self, source: str, address: str, choice: TrackerChoice) -> None:
+        self.live, self.live_notice = Live(source, address, choice), Notice()
         _start_timer()
 
     def stop_live(self, undoable: bool = True) -> None:
@@ -50,8 +51,8 @@ class Session:
         self.live.drain()
         self._write_recording(self.live, undoable=True)
 
-    def start_video_bake(self, path: Path, field_of_view: float, tuning: Tuning, destination: Destination) -> None:
-        self.video_bake, self.keys_notice = VideoBake(path, field_of_view, tuning, destination), Notice()
+    def start_video_bake(self, path: Path, choice: TrackerChoice, tuning: Tuning, destination: Destination) -> None:
+        self.video_bake, self.keys_notice = VideoBake(path, choice, tuning, destination), Notice()
         _start_timer()
 
     def cancel_video_bake(self) -> None:

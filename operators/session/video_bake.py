@@ -8,13 +8,14 @@ from ...tracking.channels import NAMES
 from ...tracking.take import Take
 from ...tracking.tuning import Tuning
 from ...tracking.worker.client import Worker
+from .choice import TrackerChoice
 from .destination import Destination
 from .notice import Notice
 
 
 class VideoBake:
-    def __init__(self, path: Path, field_of_view: float, tuning: Tuning, destination: Destination) -> None:
-        self.worker = Worker("clip", path=str(path), field_of_view=field_of_view)
+    def __init__(self, path: Path, choice: TrackerChoice, tuning: Tuning, destination: Destination) -> None:
+        self.worker = Worker("clip", path=str(path), **choice)
         self.progress = 0.0
         self.take: Take | None = None
         self.ending: Notice | None = None  # set when the worker has finished

@@ -4,32 +4,32 @@ import math
 from collections.abc import Callable
 from pathlib import Path
 from threading import Thread
+from typing import Any
 
 import cv2
 import numpy as np
 
 from ..arrays import Floats, Image, Ints
 from ..clips import track_for_baking
-from ..model import load_model
 from ..overlay import draw_overlay
 from ..sources.live import camera_frames, played_frames, stream_frames
 from ..sources.newest import NewestFrame
 from ..sources.video import Video
 from ..take import NO_FACE
 from ..take_csv import read_take
-from ..tracker import Tracker, TrackerSettings
+from ..tracker import Tracker, chosen
 from .link import Link
 
 PREVIEW_PIXELS = 352 * 264  # as RGBA, this fits a socket's buffer on a stock Linux
 
 
-def live(link: Link, source: str, address: str, field_of_view: float) -> str:
+def live(link: Link, source: str, address: str, **choice: Any) -> str:
     video = Video(Path(address)) if source == "FILE" else None
     if video:
         frames = played_frames(video)
     else:
         frames = camera_frames(int(address)) if source == "CAMERA" else stream_frames(address)
-    tracker = Tracker(load_model(), TrackerSettings(field_of_view=field_of_view))
+    tracker = Tracker(*chosen(**choice))
     newest = NewestFrame()
     tracking = Thread(target=_track, args=(link, tracker, newest), daemon=True)
     tracking.start()
@@ -57,14 +57,14 @@ def _send_picture(link: Link, frame: Image, points: Floats | None, edges: Ints) 
     link.send("picture", picture.tobytes(), width=picture.shape[1], height=picture.shape[0])
 
 
-def clip(link: Link, path: str, field_of_view: float) -> str:
+def clip(link: Link, path: str, **choice: Any) -> str:
     """Send the take of a video, or of a take's own file."""
     warnings: list[str] = []
     if path.lower().endswith(".csv"):
         take = read_take(Path(path), warnings.append)
     else:
-        video, settings = Video(Path(path)), TrackerSettings(field_of_view=field_of_view)
-        take = track_for_baking(video, load_model(), settings, lambda done: link.send("progress", fraction=done))
+        video, (model, settings) = Video(Path(path)), chosen(**choice)
+        take = track_for_baking(video, model, settings, lambda done: link.send("progress", fraction=done))
         warnings.append(video.warning)
     link.send("take", np.column_stack([take.times, take.values]).astype(np.float64).tobytes())
     return "".join(warnings)

@@ -1,7 +1,7 @@
 """What Blender and the worker say to each other: two lengths, then JSON, then raw bytes.
 
 To the worker:
-    live (source, address, field_of_view) or clip (path, field_of_view): its one job, always first
+    a job and its arguments, always first: see jobs.py and training_jobs.py
     calibrate: the face is neutral now
     picture: send the next frame's preview
 From the worker:
