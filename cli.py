@@ -75,6 +75,12 @@ def _parser() -> argparse.ArgumentParser:
     option("--fps", type=_between(*RATE_RANGE), metavar="N", help="default: a .blend avatar's rate, or else the clip's")
     option("--mirror", action="store_true", help="swap left and right")
 
+    option = command("export", help="write a take as MPEG-4 FAP, Live Link Face CSV or a take's CSV").add_argument
+    option("take", type=Path, metavar="TAKE.csv", help="a take's CSV, or one from Live Link Face")
+    option("--format", choices=["fap", "livelink", "csv"], required=True)
+    option("--out", type=Path, required=True, metavar="FILE")
+    option("--mirror", action="store_true", help="swap left and right")
+
     option = command("train", help="train a model on folders of face photos").add_argument
     option("folders", type=Path, nargs="+", metavar="FOLDER")
     option("--out", type=_ending_in(".npz"), required=True, metavar="MODEL.npz")

@@ -8,6 +8,12 @@ from .session.choice import tracker_choice
 from .session.live import Status
 
 
+def calibration_obstacle() -> str:
+    if not session.live or session.live.status != Status.TRACKING:
+        return "No face is being tracked"
+    return "Stop recording first" if session.recording else ""
+
+
 class FACE_PUPPET_OT_start(PuppetOperator):
     """Start tracking the source, and pose the target with it"""
 
@@ -57,9 +63,7 @@ class FACE_PUPPET_OT_calibrate_neutral(PuppetOperator):
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
-        if not session.live or session.live.status != Status.TRACKING:
-            return "No face is being tracked"
-        return "Stop recording first" if session.recording else ""
+        return calibration_obstacle()
 
     def run(self, context: bpy.types.Context) -> None:
         assert session.live

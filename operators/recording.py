@@ -1,24 +1,38 @@
 """Making keyframes, from the live performance or from a file."""
 
+import math
 import time
 from pathlib import Path
 
 import bpy
 
-from ..tracking.tuning import Tuning
+from ..tracking.cut import Cut
+from ..tracking.errors import PuppetError
 from .base import RELATIVE_PATH, PuppetOperator
 from .session import TICK_SECONDS, session, tick
 from .session.choice import tracker_choice
 from .session.destination import Destination, scene_target
+from .session.playback import played_range
+from .session.tuning import scene_scope
+from .session.video_bake import VideoBake
 
+SECONDS = {"subtype": "TIME_ABSOLUTE", "unit": "TIME_ABSOLUTE", "precision": 2, "options": {"SKIP_SAVE"}}
 NO_TARGET = "Choose a target in the Avatar panel, or add the sample head"
 
 
+def keying_obstacle(scene: bpy.types.Scene) -> str:
+    if not scene_target(scene):
+        return NO_TARGET
+    return "" if scene_scope(scene).regions else "Choose at least one region to key"
+
+
 class FACE_PUPPET_OT_record(PuppetOperator):
-    """Record the performance to new actions, starting at the current frame. Existing animation is kept"""
+    """Record a new take from the current frame, after the countdown. Existing animation is kept"""
 
     bl_idname = "face_puppet.record"
     bl_label = "Record"
+
+    countdown: bpy.props.FloatProperty(description="Seconds to wait first", min=0, options={"HIDDEN", "SKIP_SAVE"})
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
@@ -26,10 +40,21 @@ class FACE_PUPPET_OT_record(PuppetOperator):
             return "Start tracking first"
         if session.recording:
             return "Already recording"
-        return "" if scene_target(context.scene) else NO_TARGET
+        if session.live.range_trial:
+            return "The range is being calibrated"
+        return keying_obstacle(context.scene)
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        if not self.properties.is_property_set("countdown"):
+            self.countdown = context.scene.face_puppet.countdown
+        return self.execute(context)
 
     def run(self, context: bpy.types.Context) -> None:
-        session.start_recording(Destination.in_scene(context.scene))
+        scene = context.scene
+        start = frames[0] if (frames := scene_scope(scene).frames) else scene.frame_current
+        if scene.face_puppet.play_timeline and start not in played_range(scene):
+            raise PuppetError(f"The timeline cannot play from frame {start}, which is outside its range")
+        session.start_recording(Destination.in_scene(scene, start), self.countdown)
 
 
 class FACE_PUPPET_OT_stop_recording(PuppetOperator):
@@ -47,12 +72,27 @@ class FACE_PUPPET_OT_stop_recording(PuppetOperator):
 
 
 class FACE_PUPPET_OT_bake_video(PuppetOperator):
-    """Track a video, or read a take's CSV, and key it to new actions from the current frame"""
+    """Track a video, or read a take's CSV, and key it as a new take from the current frame"""
 
     bl_idname = "face_puppet.bake_video"
     bl_label = "Bake Video"
 
     filepath: bpy.props.StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE", *RELATIVE_PATH})
+    in_point: bpy.props.FloatProperty(
+        name="In", description="Where to begin, in seconds from the clip's start", min=0, **SECONDS
+    )
+    out_point: bpy.props.FloatProperty(
+        name="Out", description="Where to end, in seconds from the clip's start; 0 for its end", min=0, **SECONDS
+    )
+    use_neutral: bpy.props.BoolProperty(
+        name="Choose Neutral Frame",
+        description="Say when the face is at rest and straight ahead, instead of having that found",
+        options={"SKIP_SAVE"},
+    )
+    neutral_time: bpy.props.FloatProperty(
+        name="Neutral At", description="The neutral frame, in seconds from the clip's start", min=0, **SECONDS
+    )
+    add_sound: bpy.props.BoolProperty(name="Add Sound", description="Put the clip's sound on the timeline, in sync")
     filter_movie: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
     filter_folder: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
     filter_glob: bpy.props.StringProperty(default="*.csv", options={"HIDDEN"})
@@ -61,7 +101,7 @@ class FACE_PUPPET_OT_bake_video(PuppetOperator):
     def obstacle(cls, context: bpy.types.Context) -> str:
         if session.video_bake:
             return "A video is being baked"
-        return "" if scene_target(context.scene) else NO_TARGET
+        return keying_obstacle(context.scene)
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         if self.filepath:
@@ -71,14 +111,25 @@ class FACE_PUPPET_OT_bake_video(PuppetOperator):
 
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        points = self.layout.column(align=True)
+        points.prop(self, "in_point")
+        points.prop(self, "out_point")
+        neutral = self.layout.row(heading="Neutral At")
+        neutral.prop(self, "use_neutral", text="")
+        moment = neutral.row()
+        moment.active = self.use_neutral
+        moment.prop(self, "neutral_time", text="")
+        self.layout.prop(self, "add_sound")
         self.layout.prop(context.scene.face_puppet, "mirror_video")
         self.layout.prop(context.scene.face_puppet, "field_of_view")
 
     def run(self, context: bpy.types.Context) -> None:
-        settings = context.scene.face_puppet
-        path = Path(bpy.path.abspath(self.filepath))
-        destination = Destination.in_scene(context.scene)
-        session.start_video_bake(path, tracker_choice(context.scene), Tuning(settings.mirror_video), destination)
+        scene, path = context.scene, Path(bpy.path.abspath(self.filepath))
+        if 0 < self.out_point <= self.in_point:
+            raise PuppetError(f"{path}: the out point must come after the in point")
+        cut = Cut(self.in_point, self.out_point or math.inf, self.neutral_time if self.use_neutral else None)
+        destination, mirror = Destination.in_scene(scene), scene.face_puppet.mirror_video
+        session.start_video_bake(VideoBake(path, tracker_choice(scene), destination, cut, mirror, self.add_sound))
         if bpy.app.background:  # no timer will fire, and a script expects its keys on return
             while session.video_bake:
                 time.sleep(TICK_SECONDS)

@@ -1,20 +1,22 @@
 """Putting a new action on top of a data-block's animation, with the interfaces of Blender 4.2 to 5."""
 
+from typing import Any
+
 import bpy
 
 HAS_SLOTS = bpy.app.version >= (4, 4)
 LAST_FRAME = 1_048_574  # Blender's
 
 
-def layer_new_action(block: bpy.types.ID, name: str) -> bpy.types.Action:
-    """Make a new action the active one. Whatever played before goes on playing under it, in the NLA."""
+def layer_action(block: bpy.types.ID, action: bpy.types.Action) -> Any:
+    """Make it the active action, and return its new slot. Whatever played before goes on under it, in the NLA."""
     animation = block.animation_data_create()
     animation.use_tweak_mode = False
     tracks = animation.nla_tracks
     solo = [track for track in tracks if track.is_solo] if animation.use_nla else []
-    playing = solo or [track for track in tracks if animation.use_nla and not track.mute]
+    playing = _playing(animation)
     if animation.action:
-        pushed = _push_down(animation, blended=any(track.strips for track in playing))
+        pushed = push_down(animation, animation.action.name)
         playing += [] if solo else [pushed]
     # Solo would silence the new action, and a disabled NLA the old one. Muting leaves the same tracks playing.
     animation.use_nla = True
@@ -23,18 +25,22 @@ def layer_new_action(block: bpy.types.ID, name: str) -> bpy.types.Action:
         if track.is_solo:
             track.is_solo = False
 
-    action = bpy.data.actions.new(name)
-    action.use_fake_user = True  # or choosing another action would drop the take on saving
     animation.action = action
     animation.action_blend_type, animation.action_influence = "REPLACE", 1.0
     animation.action_extrapolation = "NOTHING" if playing else "HOLD"
-    return action
+    if not HAS_SLOTS:
+        return None
+    animation.action_slot = slot = action.slots.new(block.id_type, block.name)
+    return slot
 
 
-def new_curve(action: bpy.types.Action, block: bpy.types.ID, data_path: str, index: int) -> bpy.types.FCurve:
-    if HAS_SLOTS:
-        return action.fcurve_ensure_for_datablock(block, data_path, index=index)
-    return action.fcurves.new(data_path, index=index)
+def curve_holder(action: bpy.types.Action, slot: Any) -> Any:
+    """What has the `fcurves` and `groups` of one data-block."""
+    if not HAS_SLOTS:
+        return action
+    layer = action.layers[0] if action.layers else action.layers.new("Layer")
+    strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
+    return strip.channelbag(slot, ensure=True)
 
 
 def action_curves(action: bpy.types.Action) -> list[bpy.types.FCurve]:
@@ -44,17 +50,23 @@ def action_curves(action: bpy.types.Action) -> list[bpy.types.FCurve]:
     return list(action.fcurves)
 
 
-def _push_down(animation: bpy.types.AnimData, blended: bool) -> bpy.types.NlaTrack:
+def _playing(animation: bpy.types.AnimData) -> list[bpy.types.NlaTrack]:
+    tracks = animation.nla_tracks if animation.use_nla else ()
+    return [track for track in tracks if track.is_solo] or [track for track in tracks if not track.mute]
+
+
+def push_down(animation: bpy.types.AnimData, track_name: str) -> bpy.types.NlaTrack:
+    """Move the active action to a new track, where it plays as it did."""
     action = animation.action
     start, end = action.curve_frame_range
     if any(curve.modifiers or curve.extrapolation != "CONSTANT" for curve in action_curves(action)):
         start, end = min(start, 0), LAST_FRAME  # a strip would stop a cycle at its last key
     blending = (animation.action_blend_type, animation.action_extrapolation, animation.action_influence)
-    if not blended:
+    if not any(track.strips for track in _playing(animation)):
         blending = ("REPLACE", "HOLD", 1.0)  # how an action plays on its own, whatever its settings say
 
     track = animation.nla_tracks.new()
-    track.name = action.name
+    track.name = track_name
     strip = track.strips.new(action.name, int(start), action)
     if HAS_SLOTS:
         strip.action_slot = animation.action_slot

@@ -1,20 +1,45 @@
 """Writing a take to keyframes."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import bpy
 import numpy as np
 
-from ..tracking.arrays import Floats
+from ..tracking.arrays import Floats, Ints
 from ..tracking.errors import PuppetError
 from ..tracking.take import Take
 from ..tracking.tuning import Tuning, tune
-from .actions import layer_new_action, new_curve
+from ..tracking.tuning.columns import MIRROR_ORDER, REGIONS, lid_pairs
+from ..tracking.tuning.reduction import blink_peaks, reduced
+from .actions import HAS_SLOTS, LAST_FRAME, layer_action
 from .binding import Binding
-from .properties import Owner
+from .properties import Owner, Property
+from .takes import curves
+from .takes.influence import continuous, influences
+from .takes.layers import Layer, layers_of, push_to_nla
+from .takes.markers import mark_gaps
+from .takes.storage import KEY, Performance, Record, load, store
 
 MAX_FRAMES = 432_000  # four hours at 30 frames a second; Blender needs gigabytes for so many keys
-LINEAR = 1  # the value of Keyframe.interpolation's 'LINEAR', as foreach_set takes it
+CROSS_FADE = 0.15  # seconds over which a redone frame range joins the animation around it
+
+
+@dataclass(frozen=True)
+class Baked:
+    record: Record
+    frames: range
+    kept_edits: tuple[str, ...] = ()  # the actions that hold the user's changes to keys that were replaced
+
+
+@dataclass(frozen=True)
+class _Keys:
+    """One property's."""
+
+    frames: Ints
+    values: Floats  # (frames, components)
+    rest: Floats
 
 
 def scene_rate(scene: bpy.types.Scene) -> float:
@@ -27,32 +52,124 @@ def set_scene_rate(scene: bpy.types.Scene, rate: float) -> None:
 
 
 def bake(take: Take, tuning: Tuning, binding: Binding, scene: bpy.types.Scene, start: int, name: str) -> range:
-    """Key every frame from `start` in new actions, widen the scene's range to cover them, and return the frames."""
-    seconds = take.times[-1] - take.times[0]
-    if seconds * scene_rate(scene) > MAX_FRAMES:
-        raise PuppetError(f"{name}: lasts {seconds:.0f} seconds, more than the {MAX_FRAMES} frames that can be baked")
-    values = tune(take, tuning, scene_rate(scene))
-    frames = range(start, start + len(values))
+    """Store the take, key every frame of it from `start`, and return the frames."""
+    return bake_new(Performance(take, start, tuning.mirror, tuning.centre), name, tuning, binding, scene).frames
 
-    by_owner: defaultdict[Owner, dict[str, Floats]] = defaultdict(dict)
-    for target, curve in binding.curves(values):
-        by_owner[target.owner][target.data_path] = curve.reshape(len(values), -1)
-    for owner, curves in by_owner.items():
-        block = owner.find()
-        assert block is not None
-        action = layer_new_action(block, f"{name} - {(block.user if owner.collection == 'shape_keys' else block).name}")
-        for data_path, components in curves.items():
-            for index, component in enumerate(components.T):
-                _fill(new_curve(action, block, data_path, index), frames, component)
 
+def bake_new(
+    performance: Performance, name: str, tuning: Tuning, binding: Binding, scene: bpy.types.Scene, tolerance: float = 0
+) -> Baked:
+    """Store a take and key it. If it is refused, nothing has changed."""
+    keyed_frames(performance, scene, name)
+    record = store(performance, name)
+    try:
+        return bake_stored(record, tuning, binding, scene, tolerance)
+    except PuppetError:
+        bpy.data.texts.remove(record)
+        raise
+
+
+def bake_stored(
+    record: Record, tuning: Tuning, binding: Binding, scene: bpy.types.Scene, tolerance: float = 0
+) -> Baked:
+    """Key it on top of the character's animation, or in place of its own earlier keys, and widen the scene's range.
+
+    The mirror and the centre are the take's own. Keys within `tolerance` of a full movement are left out.
+    """
+    performance, rate = load(record), scene_rate(scene)
+    frames = keyed_frames(performance, scene, record.name)
+    tuning = replace(tuning, mirror=performance.mirror, centre=performance.centre)
+    by_owner: defaultdict[Owner, dict[str, _Keys]] = defaultdict(dict)
+    for target, keys in _keys(performance, tuning, binding, frames, rate, tolerance):
+        by_owner[target.owner].update({target.data_path: keys} if keys else {})
+    if not any(by_owner.values()):
+        raise PuppetError(f"{record.name}: nothing on {binding.name} moves with the chosen regions and channels")
+
+    blocks = {owner.find(): keys for owner, keys in by_owner.items()}
+    old = [layer for layer in layers_of(record) if layer.block in blocks]
+    copies = [curves.copy_if_edited(action) for action in dict.fromkeys(layer.action for layer in old)]
+    for layer in old:
+        curves.clear_curves(layer)
+        _fit_strip(layer, record, frames)
+    bare = [block for block, keys in blocks.items() if keys and all(layer.block != block for layer in old)]
+    layers = old + _new_layers(record, bare, binding.name)
+    for layer in layers:
+        _write(layer, blocks.get(layer.block, {}))
+    for action in {layer.action for layer in layers}:
+        curves.seal(action)
+    if performance.scope.frames:
+        for strip in push_to_nla(record):
+            strip.extrapolation = "NOTHING"
+            strip.blend_in = strip.blend_out = min(round(CROSS_FADE * rate), len(frames) // 4)
+
+    record[KEY]["keyed"] = [frames[0], frames[-1]]
+    mark_gaps(record, performance, scene, frames, rate)
     scene.frame_start, scene.frame_end = min(scene.frame_start, frames[0]), max(scene.frame_end, frames[-1])
     scene.frame_set(scene.frame_current)
+    return Baked(record, frames, tuple(copy.name for copy in copies if copy))
+
+
+def keyed_frames(performance: Performance, scene: bpy.types.Scene, name: str) -> range:
+    seconds, start = performance.take.seconds, performance.start
+    end = start + round(seconds * scene_rate(scene))
+    if end - start > MAX_FRAMES or end > LAST_FRAME:
+        room = min(MAX_FRAMES, LAST_FRAME - start)
+        raise PuppetError(f"{name}: lasts {seconds:.0f} seconds, more than the {room} frames that can be baked")
+    first, last = performance.scope.frames or (start, end)
+    if not (frames := range(max(first, start), min(last, end) + 1)):
+        raise PuppetError(f"{name}: covers frames {start} to {end}, and none from {first} to {last}")
     return frames
 
 
-def _fill(curve: bpy.types.FCurve, frames: range, values: Floats) -> None:
-    points = np.column_stack([np.arange(frames.start, frames.stop), values]).astype(np.float32)
-    curve.keyframe_points.add(len(points))
-    curve.keyframe_points.foreach_set("co", points.ravel())
-    curve.keyframe_points.foreach_set("interpolation", np.full(len(points), LINEAR, np.int32))
-    curve.update()
+def _keys(
+    performance: Performance, tuning: Tuning, binding: Binding, frames: range, rate: float, tolerance: float
+) -> Iterator[tuple[Property, _Keys | None]]:
+    """A property has none if all that moves it is switched off or out of scope: it is left to other animation."""
+    values = tune(performance.take, tuning, rate)[frames.start - performance.start : frames.stop - performance.start]
+    wanted = tuning.columns_on() & np.isin(REGIONS, list(performance.scope.regions))
+    wanted = (wanted[MIRROR_ORDER] if tuning.mirror else wanted)[: values.shape[1]]
+    moved, blinks = influences(binding, values.shape[1]), blink_peaks(values)
+    lids = np.ravel(lid_pairs(values.shape[1]))
+    for target, raw in binding.curves(values):
+        influence = moved[target]
+        if influence.columns.any() and not (influence.columns & wanted).any():
+            yield target, None
+            continue
+        curve = continuous(target, raw.reshape(len(values), -1))
+        rows: Ints = np.arange(len(values))
+        if tolerance:
+            rows = reduced(curve, tolerance * influence.reach, blinks if influence.columns[lids].any() else blinks[:0])
+        yield target, _Keys(rows + frames.start, curve[rows], influence.rest)
+
+
+def _new_layers(record: Record, blocks: list[bpy.types.ID], character: str) -> list[Layer]:
+    """With slots, the blocks share one action, which the glTF exporter keeps together as one animation."""
+    # The FBX exporter judges an action by its first slot.
+    blocks = sorted(blocks, key=lambda block: not isinstance(block, bpy.types.Object))
+    layers: list[Layer] = []
+    for block in blocks:
+        if HAS_SLOTS and layers:
+            action = layers[0].action
+        else:
+            part = block.user if isinstance(block, bpy.types.Key) else block
+            action = bpy.data.actions.new(f"{record.name} - {character if HAS_SLOTS else part.name}")
+            action.use_fake_user = True  # or choosing another action would drop the keys on saving
+            action[KEY] = record
+        layers.append(Layer(block, action, layer_action(block, action)))
+    return layers
+
+
+def _fit_strip(layer: Layer, record: Record, frames: range) -> None:
+    """The scene's rate may have changed. A strip that the user has trimmed keeps its end."""
+    if layer.strip:
+        layer.strip.mute = False
+        if layer.strip.action_frame_end == record[KEY]["keyed"][1]:
+            layer.strip.action_frame_end = frames[-1]
+
+
+def _write(layer: Layer, paths: dict[str, _Keys]) -> None:
+    holder = layer.holder
+    for data_path, keys in paths.items():
+        for index, component in enumerate(keys.values.T):
+            curves.write_curve(holder, data_path, index, keys.frames, component)
+    curves.note_rest(layer.action, {data_path: keys.rest.tolist() for data_path, keys in paths.items()})

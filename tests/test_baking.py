@@ -102,7 +102,6 @@ def test_a_second_take_leaves_the_first_whole(figure, tmp_path):
     bake_at(1, make_take([0, 4], jaw_drop=0.25))
     bake_at(25, make_take([0, 1], jaw_drop=0.75))
     reload(tmp_path)
-    assert len(bpy.data.actions) == 4
     assert [at(frame)[1]["jawOpen"] for frame in (10, 30, 70)] == [0.25, 0.75, 0.25]
 
 

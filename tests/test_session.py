@@ -9,12 +9,13 @@ import face_puppet
 from face_puppet.operators.session import session, tick
 from face_puppet.operators.session.destination import Destination
 from face_puppet.operators.session.live import Status
-from face_puppet.rig import names
+from face_puppet.operators.session.video_bake import VideoBake
 from face_puppet.rig.actions import action_curves
+from face_puppet.tracking.arkit import SHAPE_CHANNELS
 from face_puppet.tracking.assets import SAMPLE_CLIP
 from face_puppet.tracking.channels import CHANNELS, INDEX, SIDED
+from face_puppet.tracking.cut import Cut
 from face_puppet.tracking.take_csv import read_take, write_take
-from face_puppet.tracking.tuning import Tuning
 from face_puppet.ui.widgets import METERS
 
 
@@ -22,7 +23,7 @@ from face_puppet.ui.widgets import METERS
 def settings(add_on, clean_scene):
     settings = clean_scene.face_puppet
     settings.target = add_armature()
-    add_mesh("Face", names.FACE_KEYS, settings.target)
+    add_mesh("Face", SHAPE_CHANNELS, settings.target)
     settings.source, settings.video_path = "FILE", str(SAMPLE_CLIP)
     return settings
 
@@ -249,7 +250,7 @@ def test_bake_video_keeps_what_a_damaged_file_holds_and_says_so(add_on, settings
 
 
 def test_a_bake_shows_progress_and_can_be_cancelled(add_on, settings, clean_scene):
-    session.start_video_bake(SAMPLE_CLIP, {}, Tuning(), Destination.in_scene(clean_scene))
+    session.start_video_bake(VideoBake(SAMPLE_CLIP, {}, Destination.in_scene(clean_scene), Cut()))
     job = session.video_bake
     wait_for(lambda: job.progress > 0, tick)
     add_on.cancel_bake()

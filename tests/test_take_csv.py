@@ -103,7 +103,7 @@ def test_the_symmetric_column_rules_and_the_sides_give_their_difference(read, co
         ("time,yaw\n0,left\n", "line 2: yaw is 'left'"),
         ("time,yaw\n0,inf\n", "line 2: yaw is 'inf'"),
         ("time,yaw\n1,0\n1,0\n", "line 3: time 1 does not come after 1"),
-        ("time,yaw\n,3\n", "line 2 has no time"),
+        ("time,yaw\n,3\n", "line 2: has no time"),
         ("time,yaw\n0,1,5\n", "line 2 has more cells"),
         ("time,yaw,yaw\n0,1,2\n", "two columns named 'yaw'"),
     ],

@@ -1,28 +1,43 @@
-"""Tracking a whole video for baking."""
+"""Tracking a video for baking."""
 
 from collections.abc import Callable
 from itertools import count
 
+from .arrays import Floats
+from .cut import NEUTRAL_REACH, SLACK, Cut
 from .errors import PuppetError
 from .model import Model
 from .offline import HINDSIGHT_PASSES, track_with_hindsight
 from .sources import Frames
 from .sources.video import Video
-from .take import Take
+from .take import MAX_SECONDS, TOO_LONG, Take
 from .tracker import TrackerSettings
 
+Progress = Callable[[float], None]  # hears the fraction done after each frame
 
-def track_for_baking(video: Video, model: Model, settings: TrackerSettings, progress: Callable[[float], None]) -> Take:
-    """`progress` hears the fraction done after each frame."""
-    done = count(1)
-    total = HINDSIGHT_PASSES * video.frame_count
+
+def track_for_baking(video: Video, model: Model, settings: TrackerSettings, progress: Progress) -> Take:
+    return track_cut(video, model, settings, progress, Cut())[0]
+
+
+def track_cut(
+    video: Video, model: Model, settings: TrackerSettings, progress: Progress, cut: Cut
+) -> tuple[Take, Floats | None]:
+    """The take between the in and out points, and the row of the neutral frame, which may lie outside them."""
+    wanted = [cut] if cut.neutral is None else [cut, Cut(cut.neutral - NEUTRAL_REACH, cut.neutral + NEUTRAL_REACH)]
+    length = video.frame_count / video.rate
+    if min(length, cut.end) - cut.start > MAX_SECONDS:
+        raise PuppetError(f"{video.path}: {TOO_LONG}")
+    done, end = count(1), max(part.end for part in wanted)
+    total = HINDSIGHT_PASSES * video.rate * sum(max(min(length, part.end) - max(part.start, 0), 0) for part in wanted)
 
     def frames() -> Frames:
-        for frame in video.frames():
-            yield frame
-            progress(min(next(done) / total, 1.0) if total else 0.0)
+        for time, picture in video.frames():
+            if time > end + SLACK:
+                return
+            if any(part.holds(time) for part in wanted):
+                yield time, picture
+                progress(min(next(done) / total, 1.0) if total else 0.0)
 
-    take = track_with_hindsight(frames, model, settings)
-    if not take.tracked.any():
-        raise PuppetError(f"{video.path}: no face was found")
-    return take
+    neutral = None if cut.neutral is None else cut.neutral - 0.5 / video.rate  # so that the nearest frame is taken
+    return cut.apply(track_with_hindsight(frames, model, settings, neutral), 0.0, video.path)

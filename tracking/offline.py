@@ -32,10 +32,13 @@ def track_causally(frames: Clip, model: Model, settings: TrackerSettings) -> Tak
     return _record(frames, Tracker(model, settings).track)[0]
 
 
-def _learn_cast(frames: Clip, tracker: Tracker) -> list[tuple[float, Person]]:
+def _learn_cast(frames: Clip, tracker: Tracker, neutral: float | None) -> list[tuple[float, Person]]:
     """Who performs, from what time on."""
     cast: list[tuple[float, Person]] = []
     for time, frame in frames:
+        if neutral is not None and time >= neutral:
+            tracker.calibrate_neutral()
+            neutral = None
         tracker.measure(frame, time)
         if tracker.person is not None and (not cast or tracker.person is not cast[-1][1]):
             cast.append((tracker.person_since, tracker.person))
@@ -44,9 +47,14 @@ def _learn_cast(frames: Clip, tracker: Tracker) -> list[tuple[float, Person]]:
     return cast
 
 
-def track_with_hindsight(frames: Callable[[], Clip], model: Model, settings: TrackerSettings) -> Take:
-    """Read the clip once to learn each person's face, and again to track it with that from the first frame on."""
-    cast = _learn_cast(frames(), Tracker(model, settings))
+def track_with_hindsight(
+    frames: Callable[[], Clip], model: Model, settings: TrackerSettings, neutral: float | None = None
+) -> Take:
+    """Read the clip once to learn each person's face, and again to track it with that from the first frame on.
+
+    `neutral` is the time of a face that is known to be at rest.
+    """
+    cast = _learn_cast(frames(), Tracker(model, settings), neutral)
     tracker = Tracker(model, settings)
 
     def measure(frame: Image, time: float) -> Observation | None:

@@ -1,5 +1,6 @@
 """The camera's picture, drawn in a corner of each 3D viewport. It is never an image data-block, so no file gets it."""
 
+import blf
 import bpy
 import gpu
 import numpy as np
@@ -10,6 +11,7 @@ from ..operators.session import session
 from ..tracking.arrays import Image
 
 MARGIN = 12  # pixels, at a scale of 1
+PROMPT_DROP = 100  # pixels from the top, clear of the headers
 MAX_SHARE = 0.4  # of the viewport's width and height
 # The viewport encodes what is drawn as sRGB, so the picture must be decoded first.
 TO_LINEAR = np.array([Color((level / 255,) * 3).from_srgb_to_scene_linear().g for level in range(256)], np.float32)
@@ -22,6 +24,13 @@ class _Preview:
         self._texture: gpu.types.GPUTexture | None = None
 
     def draw(self) -> None:
+        self._draw_picture()
+        if (recording := session.recording) and recording.countdown:
+            _draw_prompt(str(recording.countdown), 120)
+        elif session.live and (trial := session.live.range_trial):
+            _draw_prompt(f"Make your biggest faces: {trial.seconds_left}", 28)
+
+    def _draw_picture(self) -> None:
         live, context = session.live, bpy.context
         if live is None or live.picture is None:
             self.forget()
@@ -43,6 +52,19 @@ class _Preview:
 
     def forget(self) -> None:
         self._picture = self._texture = None
+
+
+def _draw_prompt(text: str, points: int) -> None:
+    """Near the top, which is nearest to a webcam, and large enough for a performer who has leaned back."""
+    font, region, scale = 0, bpy.context.region, bpy.context.preferences.system.ui_scale
+    blf.size(font, points * scale)
+    width, height = blf.dimensions(font, text)
+    blf.position(font, (region.width - width) / 2, region.height - height - PROMPT_DROP * scale, 0)
+    blf.color(font, 1, 1, 1, 1)
+    blf.enable(font, blf.SHADOW)
+    blf.shadow(font, 5, 0, 0, 0, 1)
+    blf.draw(font, text)
+    blf.disable(font, blf.SHADOW)
 
 
 _preview = _Preview()

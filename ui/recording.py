@@ -3,7 +3,9 @@
 import bpy
 
 from ..operators.session import session
-from ..operators.session.notice import Notice
+from ..operators.session.tuning import scene_scope
+from ..rig.takes.storage import Scope
+from . import takes
 from .sidebar import SidebarPanel
 from .widgets import draw_notice
 
@@ -17,6 +19,8 @@ class FACE_PUPPET_PT_recording(SidebarPanel):
             button.alert = True
             minutes, seconds = divmod(int(recording.seconds), 60)
             text = f"Stop Recording  {minutes}:{seconds:02}"
+            if recording.countdown:
+                text = f"Recording in {recording.countdown}"
             button.operator("face_puppet.stop_recording", text=text, icon="SNAP_FACE")
         else:
             self.main_button().operator("face_puppet.record", icon="REC")
@@ -26,13 +30,47 @@ class FACE_PUPPET_PT_recording(SidebarPanel):
             row.operator("face_puppet.cancel_bake", text="", icon="X")
         else:
             self.layout.operator("face_puppet.bake_video", text="Bake Video...", icon="FILE_MOVIE")
-        notice = session.keys_notice
-        if session.live and notice.text and not notice.failed:
-            notice = Notice(f"{notice.text}. The target follows the camera until you press Stop")
-        draw_notice(self.layout, context, notice)
+        draw_notice(self.layout, context, notice := session.keys_notice)
         if notice.kept_take:
             button = self.layout.operator("face_puppet.bake_video", text="Bake Kept Take", icon="RECOVER_LAST")
             button.filepath = str(notice.kept_take)
 
 
-CLASSES = (FACE_PUPPET_PT_recording,)
+class FACE_PUPPET_PT_recording_options(SidebarPanel):
+    bl_label = "Options"
+    bl_parent_id = "FACE_PUPPET_PT_recording"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        settings, fields = context.scene.face_puppet, self.fields(enabled=not session.recording)
+        fields.prop(settings, "countdown")
+        for switch, amount in (("play_timeline", "latency"), ("reduce_keys", "key_tolerance")):
+            fields.prop(settings, switch)
+            row = fields.row()
+            row.active = getattr(settings, switch)
+            row.prop(settings, amount)
+
+
+class FACE_PUPPET_PT_redo(SidebarPanel):
+    bl_label = "Redo a Part"
+    bl_parent_id = "FACE_PUPPET_PT_recording"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_header_preset(self, context: bpy.types.Context) -> None:
+        if scene_scope(context.scene) != Scope():  # so that it is not forgotten while the panel is closed
+            self.layout.label(text="In use", icon="FILTER")
+
+    def draw(self, context: bpy.types.Context) -> None:
+        settings, column = context.scene.face_puppet, self.layout.column()
+        column.enabled = not session.recording
+        regions = column.row(align=True)
+        for name in ("key_head", "key_eyes", "key_brows", "key_mouth"):
+            regions.prop(settings, name, toggle=True)
+        column.prop(settings, "use_range")
+        frames = column.row(align=True)
+        frames.active = settings.use_range
+        frames.prop(settings, "range_start")
+        frames.prop(settings, "range_end")
+
+
+CLASSES = (FACE_PUPPET_PT_recording, FACE_PUPPET_PT_recording_options, FACE_PUPPET_PT_redo, *takes.CLASSES)

@@ -4,7 +4,23 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
 from ..operators.base import RELATIVE_PATH
+from ..operators.session.destination import selected_take
 from ..tracking.sources import FIELD_OF_VIEW_RANGE
+from . import tuning_settings
+
+
+def _take_index(settings: bpy.types.PropertyGroup) -> int:
+    record = selected_take(settings.id_data)
+    return list(bpy.data.texts).index(record) if record else -1
+
+
+def _select_take(settings: bpy.types.PropertyGroup, index: int) -> None:
+    settings.take = bpy.data.texts[index] if 0 <= index < len(bpy.data.texts) else None
+
+
+def _region(name: str) -> object:
+    description = f"Key the {name.lower()}. Turn it off to keep the animation that is there"
+    return BoolProperty(name=name, description=description, default=True, options=set())
 
 
 class SceneSettings(bpy.types.PropertyGroup):
@@ -69,6 +85,47 @@ class SceneSettings(bpy.types.PropertyGroup):
         description="Slide the whole character as the performer's head moves, by its delta location",
         options=set(),
     )
+    tuning: PointerProperty(type=tuning_settings.TuningSettings)
+    countdown: IntProperty(
+        name="Countdown", description="Seconds from Record to the take's start", default=3, min=0, max=60, options=set()
+    )
+    play_timeline: BoolProperty(
+        name="Play Timeline", description="Play the scene and its sound while recording", options=set()
+    )
+    latency: IntProperty(
+        name="Latency (ms)",
+        description="How late the performance arrives after the timeline's sound. The take is moved earlier by this",
+        default=100,
+        min=-1000,
+        max=2000,
+        options=set(),
+    )
+    key_head: _region("Head")
+    key_eyes: _region("Eyes")
+    key_brows: _region("Brows")
+    key_mouth: _region("Mouth")
+    use_range: BoolProperty(
+        name="Frame Range",
+        description="Key only these frames, and blend into the animation around them. Recording starts and stops there",
+        options=set(),
+    )
+    range_start: IntProperty(name="From", description="The first frame to key", default=1, options=set())
+    range_end: IntProperty(name="To", description="The last frame to key", default=100, options=set())
+    reduce_keys: BoolProperty(
+        name="Reduce Keys", description="Leave out keys that add little. Blinks keep their peaks", options=set()
+    )
+    key_tolerance: FloatProperty(
+        name="Tolerance",
+        description="How far a reduced curve may stray, as a share of a full expression or of a 30 degree turn",
+        subtype="PERCENTAGE",
+        default=1,
+        min=0.01,
+        max=20,
+        precision=1,
+        options=set(),
+    )
+    take: PointerProperty(name="Take", description="The take that is selected in the list", type=bpy.types.Text)
+    take_index: IntProperty(name="Take", get=_take_index, set=_select_take, options=set())
 
     @classmethod
     def register(cls) -> None:
@@ -96,4 +153,4 @@ class UnsavedSettings(bpy.types.PropertyGroup):
         del bpy.types.WindowManager.face_puppet
 
 
-CLASSES = (SceneSettings, UnsavedSettings)
+CLASSES = (*tuning_settings.CLASSES, SceneSettings, UnsavedSettings)

@@ -1,10 +1,16 @@
-"""The channels' meters."""
+"""The Tuning panel, and the channels' meters."""
 
 import bpy
 
 from ..operators.session import session
+from ..operators.session.notice import Notice
+from ..tracking.channels import CHANNELS, INDEX, Region
 from .sidebar import SidebarPanel
-from .widgets import draw_meters
+from .widgets import METERS, draw_meter, draw_meters, draw_notice
+
+LABELS = {name: label for row in METERS for name, label in row} | {"x": "Sideways", "y": "Up", "z": "Forward"}
+LABELS |= {"inner_brow_raiser": "Inner Brows", "mouth_shift": "Mouth Shift"}
+REGIONS: tuple[Region, ...] = ("head", "eyes", "brows", "mouth")
 
 
 class FACE_PUPPET_PT_meters(SidebarPanel):
@@ -19,4 +25,50 @@ class FACE_PUPPET_PT_meters(SidebarPanel):
         draw_meters(self.layout, session.live.values if session.live else None)
 
 
-CLASSES = (FACE_PUPPET_PT_meters,)
+class FACE_PUPPET_PT_tuning(SidebarPanel):
+    bl_label = "Tuning"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw_header_preset(self, context: bpy.types.Context) -> None:
+        self.layout.operator("face_puppet.reset_tuning", text="", icon="LOOP_BACK", emboss=False)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, tuning = self.layout, context.scene.face_puppet.tuning
+        buttons = layout.column(align=True)
+        buttons.operator("face_puppet.recentre", icon="PIVOT_BOUNDBOX")
+        if session.live and (trial := session.live.range_trial):
+            buttons.operator("face_puppet.finish_range", text=f"Finish ({trial.seconds_left} s)", depress=True)
+            advice = "Open wide, smile, pout, frown, raise and lower your brows, and shut your eyes"
+            draw_notice(layout, context, Notice(advice))
+        else:
+            buttons.operator("face_puppet.calibrate_range", icon="FULLSCREEN_ENTER")
+            draw_notice(layout, context, session.tuning_notice)
+        smoothing = self.fields().column(align=True)
+        smoothing.prop(tuning, "smooth_head", text="Smooth Head")
+        smoothing.prop(tuning, "smooth_eyes")
+        smoothing.prop(tuning, "smooth_mouth")
+        self.fields().prop(tuning, "link_blinks")
+        for region in REGIONS:
+            header, body = layout.panel(f"face_puppet_{region}", default_closed=True)
+            header.label(text=region.title())
+            for name in LABELS if body else ():
+                if CHANNELS[INDEX[name]].region == region:
+                    _draw_channel(body, name, getattr(tuning, name))
+
+
+def _draw_channel(layout: bpy.types.UILayout, name: str, response: bpy.types.PropertyGroup) -> None:
+    """A line with its switch, meter and gain, which opens to show the rest."""
+    header, body = layout.panel(f"face_puppet_channel_{name}", default_closed=True)
+    header.prop(response, "enabled", text="")
+    line = header.split(factor=0.66, align=True)
+    line.active = response.enabled
+    draw_meter(line, name, LABELS[name], session.live.tuner.unmirrored if session.live else None)
+    line.prop(response, "gain", text="")
+    if body:
+        column = body.column(align=True)
+        column.use_property_split, column.use_property_decorate, column.active = True, False, response.enabled
+        for field in ("dead_zone", "curve", "low", "high"):
+            column.prop(response, field)
+
+
+CLASSES = (FACE_PUPPET_PT_meters, FACE_PUPPET_PT_tuning)

@@ -7,6 +7,7 @@ import bpy
 from ..operators.session.notice import Notice
 from ..tracking.arrays import Floats
 from ..tracking.channels import CHANNELS, INDEX
+from ..tracking.tuning.columns import full_scale
 
 CHARACTER_WIDTH = 5.8  # pixels, on average, at a scale of 1
 NOTICE_MARGIN = 85  # pixels that the tabs, the box and its icon take
@@ -32,11 +33,16 @@ def draw_meters(layout: bpy.types.UILayout, values: Floats | None) -> None:
     for meters in METERS:
         row = column.row(align=True)
         for name, label in meters:
-            channel = CHANNELS[INDEX[name]]
-            value = 0.0 if values is None else float(values[INDEX[name]])
-            if name.startswith("lip_corner_depressor"):
-                value = -value  # so that a smile fills the bar
-            row.progress(factor=(value - channel.low) / (channel.high - channel.low), text=label)
+            draw_meter(row, name, label, values)
+
+
+def draw_meter(layout: bpy.types.UILayout, name: str, label: str, values: Floats | None) -> None:
+    high = full_scale(name)
+    low = -high if CHANNELS[INDEX[name]].low < 0 else 0
+    value = 0.0 if values is None else float(values[INDEX[name]])
+    if name.startswith("lip_corner_depressor"):
+        value = -value  # so that a smile fills the bar
+    layout.progress(factor=(value - low) / (high - low), text=label)
 
 
 def draw_notice(layout: bpy.types.UILayout, context: bpy.types.Context, notice: Notice) -> None:

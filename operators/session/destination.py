@@ -1,5 +1,6 @@
 """Where a take's keys are to go, and where the take goes if they cannot."""
 
+import re
 import time
 from dataclasses import dataclass
 from itertools import count
@@ -7,14 +8,16 @@ from pathlib import Path
 
 import bpy
 
-from ...rig.baking import bake
+from ...rig.baking import Baked, bake_new
 from ...rig.binding import bind
 from ...rig.properties import Owner
+from ...rig.takes.storage import ALL_REGIONS, Performance, Record, Scope, is_take, stored_takes
+from ...tracking.arrays import Floats
 from ...tracking.errors import PuppetError
 from ...tracking.take import Take
 from ...tracking.take_csv import write_take
-from ...tracking.tuning import Tuning
 from .notice import Notice
+from .tuning import key_tolerance, scene_scope, scene_tuning
 
 ADD_ON = __name__.removesuffix(".operators.session.destination")
 
@@ -25,34 +28,60 @@ def scene_target(scene: bpy.types.Scene) -> bpy.types.Object | None:
     return target if target and target.name in scene.objects else None
 
 
+def selected_take(scene: bpy.types.Scene) -> Record | None:
+    """The one chosen in the list, or else the newest."""
+    chosen = scene.face_puppet.take
+    return chosen if is_take(chosen) and not chosen.library else next(reversed(stored_takes()), None)
+
+
 @dataclass(frozen=True)
 class Destination:
     scene: Owner
     target: Owner
     start: int
     follow_position: bool
+    scope: Scope
 
     @classmethod
-    def in_scene(cls, scene: bpy.types.Scene) -> "Destination":
+    def in_scene(cls, scene: bpy.types.Scene, start: int | None = None) -> "Destination":
+        """By default the take starts at the current frame."""
         settings = scene.face_puppet
         bind(settings.target)  # refuse a target with nothing to drive before the performance, not after it
-        target = Owner("objects", settings.target.session_uid)
-        return cls(Owner("scenes", scene.session_uid), target, scene.frame_current, settings.follow_position)
+        owners = Owner("scenes", scene.session_uid), Owner("objects", settings.target.session_uid)
+        start = scene.frame_current if start is None else start
+        return cls(*owners, start, settings.follow_position, scene_scope(scene))
 
-    def write(self, take: Take, tuning: Tuning, name: str) -> Notice:
+    def write(self, take: Take, mirror: bool, centre: Floats | None, name: str) -> Notice:
+        """Store the take, and key it with the scene's tuning."""
         scene, target = self.scene.find(), self.target.find()
         if not (scene and target and target.name in scene.objects):
             return keep_as_file(take, "The target is gone")
         try:
-            frames = bake(take, tuning, bind(target, self.follow_position), scene, self.start, name)
+            return self.bake(Performance(take, self.start, mirror, centre, self.scope), name)
         except PuppetError as error:
             return keep_as_file(take, str(error))
-        return Notice(f"{name}: keyed frames {frames[0]} to {frames[-1]}")
+
+    def bake(self, performance: Performance, name: str) -> Notice:
+        scene = self.scene.find()
+        assert scene
+        binding = bind(self.target.find(), self.follow_position)
+        baked = bake_new(performance, name, scene_tuning(scene), binding, scene, key_tolerance(scene))
+        scene.face_puppet.take = baked.record
+        return baked_notice(baked, performance.scope)
+
+
+def baked_notice(baked: Baked, scope: Scope) -> Notice:
+    part = "" if scope.regions == ALL_REGIONS else f"the {', '.join(sorted(scope.regions))} on "
+    text = f"{baked.record.name}: keyed {part}frames {baked.frames[0]} to {baked.frames[-1]}"
+    if baked.kept_edits:
+        text += f". Your changes to its keys are kept in the action {', '.join(baked.kept_edits)}"
+    return Notice(text)
 
 
 def next_take_name() -> str:
-    used = {action.name.partition(" - ")[0] for action in bpy.data.actions}
-    return next(name for number in count(1) if (name := f"Take {number}") not in used)
+    names = (block.name for blocks in (bpy.data.actions, bpy.data.texts) for block in blocks)
+    numbers = (int(match[1]) for name in names if (match := re.match(r"Take (\d+)", name)))
+    return f"Take {max(numbers, default=0) + 1}"
 
 
 def keep_as_file(take: Take, reason: str) -> Notice:

@@ -14,15 +14,13 @@ def _before_loading(*_: object) -> None:
 @persistent
 def _before_saving(*_: object) -> None:
     """The file gets the user's pose, not the performer's."""
-    if session.live:
-        session.live.puppet.release()
+    session.release_puppet()
 
 
 @persistent
 def _after_frame_change(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
-    """Keys have just overwritten the live pose. Posing again wins without muting any of the user's curves."""
-    if session.live and depsgraph.mode == "VIEWPORT" and scene == bpy.context.scene:
-        session.live.pose(scene)
+    if session.busy and depsgraph.mode == "VIEWPORT" and scene == bpy.context.scene:
+        session.hear_frame(scene)
 
 
 _HANDLERS = (

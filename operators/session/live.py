@@ -3,20 +3,20 @@
 import math
 import time
 from collections import deque
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from enum import Enum
 
 import bpy
 import numpy as np
 
 from ...tracking.arrays import Floats, Image
-from ...tracking.take import Take
 from ...tracking.tuning import Tuner, Tuning
 from ...tracking.worker.client import Worker
+from .capture import RangeTrial, Recording
 from .choice import TrackerChoice
-from .destination import Destination
 from .notice import Notice
 from .puppet import Puppet
+from .tuning import scene_tuning
 
 RATE_SAMPLES = 30
 SILENCE_SECONDS = 1.5
@@ -29,28 +29,14 @@ class Status(Enum):
     LOST = "Lost"
 
 
-@dataclass
-class Recording:
-    destination: Destination
-    times: list[float] = field(default_factory=list)
-    rows: list[Floats] = field(default_factory=list)
-
-    @property
-    def seconds(self) -> float:
-        return self.times[-1] - self.times[0] if self.times else 0.0
-
-    def take(self) -> Take | None:
-        """None if no face was seen."""
-        take = Take(np.array(self.times), np.array(self.rows))
-        return take if self.times and take.tracked.any() else None
-
-
 class Live:
     def __init__(self, source: str, address: str, choice: TrackerChoice) -> None:
         self.worker = Worker("live", source=source, address=address, **choice)
         self.puppet = Puppet()
         self.tuner = Tuner(Tuning())
         self.recording: Recording | None = None
+        self.range_trial: RangeTrial | None = None
+        self.clock_offset = math.inf  # `perf_counter` less the source's timestamp, at any one moment
         self.values: Floats | None = None  # the newest sample, tuned
         self.picture: Image | None = None  # RGBA
         self.ending: Notice | None = None  # set when the worker has finished
@@ -72,12 +58,16 @@ class Live:
 
     def calibrate(self) -> None:
         self.worker.send("calibrate")
+        self.recentre()
+
+    def recentre(self) -> None:
+        """Take the head's pose in the next sample for straight ahead."""
         self._centring = True
 
-    def configure(self, mirror: bool, preview: bool) -> None:
-        if mirror != self.tuner.tuning.mirror and not self.recording:
-            self.tuner.tuning = replace(self.tuner.tuning, mirror=mirror)
-        if not preview:
+    def configure(self, scene: bpy.types.Scene) -> None:
+        settings, old = scene.face_puppet, self.tuner.tuning
+        self.tuner.tuning = scene_tuning(scene, old.mirror if self.recording else settings.mirror_live, old.centre)
+        if not settings.show_preview:
             self.picture = None
         elif not self._picture_asked:  # one at a time, so that pictures never queue
             self._picture_asked = True
@@ -92,6 +82,8 @@ class Live:
         messages = self.worker.receive()
         for message in messages:
             if message.kind == "sample":
+                # The least, since a frame may have waited for the tracker.
+                self.clock_offset = min(self.clock_offset, message.fields["clock"] - message.fields["time"])
                 self._add_sample(message.fields["time"], np.frombuffer(message.payload))
             elif message.kind == "picture":
                 shape = (message.fields["height"], message.fields["width"], 4)
@@ -111,5 +103,6 @@ class Live:
         self._times.append(stamp)
         self.values = self.tuner.step(stamp, row)
         if self.recording:
-            self.recording.times.append(stamp)
-            self.recording.rows.append(row)
+            self.recording.add(stamp, row)
+        if self.range_trial:
+            self.range_trial.samples.add(stamp, row)

@@ -1,12 +1,17 @@
 """One run of Bake Video."""
 
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 
-from ...tracking.channels import NAMES
+from ...rig.baking import keyed_frames, scene_rate
+from ...rig.takes.sound import add_sound
+from ...rig.takes.storage import Performance
+from ...tracking.arrays import Floats
+from ...tracking.cut import Cut
+from ...tracking.errors import PuppetError
 from ...tracking.take import Take
-from ...tracking.tuning import Tuning
 from ...tracking.worker.client import Worker
 from .choice import TrackerChoice
 from .destination import Destination
@@ -14,20 +19,33 @@ from .notice import Notice
 
 
 class VideoBake:
-    def __init__(self, path: Path, choice: TrackerChoice, tuning: Tuning, destination: Destination) -> None:
-        self.worker = Worker("clip", path=str(path), **choice)
+    def __init__(
+        self,
+        path: Path,
+        choice: TrackerChoice,
+        destination: Destination,
+        cut: Cut,
+        mirror: bool = False,
+        with_sound: bool = False,
+    ) -> None:
+        self.worker = Worker("clip", path=str(path), cut=asdict(cut), **choice)
         self.progress = 0.0
         self.take: Take | None = None
         self.ending: Notice | None = None  # set when the worker has finished
-        self._name, self._tuning, self._destination = path.stem, tuning, destination
+        self._centre: Floats | None = None
+        self._path, self._destination, self._mirror = path, destination, mirror
+        self._with_sound = with_sound and path.suffix.lower() != ".csv"
 
     def drain(self) -> None:
         for message in self.worker.receive():
             if message.kind == "progress":
                 self.progress = message.fields["fraction"]
             elif message.kind == "take":
-                table = np.frombuffer(message.payload).reshape(-1, 1 + len(NAMES))
-                self.take = Take(table[:, 0], table[:, 1:])
+                table, centre = (
+                    np.frombuffer(message.payload).reshape(message.fields["rows"], -1),
+                    message.fields["centre"],
+                )
+                self.take, self._centre = Take(table[:, 0], table[:, 1:]), np.array(centre) if centre else None
             else:
                 self.ending = Notice(message.fields["message"], message.fields["failed"])
 
@@ -36,5 +54,16 @@ class VideoBake:
         assert self.ending
         if self.take is None:
             return self.ending
-        written = self._destination.write(self.take, self._tuning, self._name)
-        return written._replace(text=". ".join(filter(None, (written.text, self.ending.text))))
+        written = self._destination.write(self.take, self._mirror, self._centre, self._path.stem)
+        silence = self._add_sound(self.take) if self._with_sound and not written.failed else ""
+        return written._replace(text=". ".join(filter(None, (written.text, self.ending.text, silence))))
+
+    def _add_sound(self, take: Take) -> str:
+        """Returns why there is none."""
+        scene, start = self._destination.scene.find(), self._destination.start
+        frames = keyed_frames(Performance(take, start, scope=self._destination.scope), scene, self._path.stem)
+        try:
+            add_sound(scene, self._path, start - take.times[0] * scene_rate(scene), frames)
+        except PuppetError as error:
+            return str(error)
+        return ""

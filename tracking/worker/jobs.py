@@ -4,13 +4,15 @@ import math
 from collections.abc import Callable
 from pathlib import Path
 from threading import Thread
+from time import perf_counter
 from typing import Any
 
 import cv2
 import numpy as np
 
 from ..arrays import Floats, Image, Ints
-from ..clips import track_for_baking
+from ..clips import track_cut
+from ..cut import Cut
 from ..overlay import draw_overlay
 from ..sources.live import camera_frames, played_frames, stream_frames
 from ..sources.newest import NewestFrame
@@ -43,10 +45,12 @@ def live(link: Link, source: str, address: str, **choice: Any) -> str:
 def _track(link: Link, tracker: Tracker, newest: NewestFrame) -> None:
     with link.reporting_failure():
         for time, frame in newest:
+            clock = perf_counter()  # which all processes share
             if link.requested("calibrate"):
                 tracker.calibrate_neutral()
             face = tracker.track(frame, time)
-            link.send("sample", (face.values if face else NO_FACE).astype(np.float64).tobytes(), time=time)
+            row = face.values if face else NO_FACE
+            link.send("sample", row.astype(np.float64).tobytes(), time=time, clock=clock)
             if link.requested("picture"):
                 _send_picture(link, frame, face.points if face else None, tracker.edges)
 
@@ -57,16 +61,19 @@ def _send_picture(link: Link, frame: Image, points: Floats | None, edges: Ints) 
     link.send("picture", picture.tobytes(), width=picture.shape[1], height=picture.shape[0])
 
 
-def clip(link: Link, path: str, **choice: Any) -> str:
-    """Send the take of a video, or of a take's own file."""
+def clip(link: Link, path: str, cut: dict[str, Any] | None = None, **choice: Any) -> str:
+    """Send the take of a video, or of a take's own file. `cut` holds the fields of a Cut."""
     warnings: list[str] = []
-    if path.lower().endswith(".csv"):
-        take = read_take(Path(path), warnings.append)
+    source, wanted = Path(path), Cut(**cut or {})
+    if source.suffix.lower() == ".csv":
+        whole = read_take(source, warnings.append)
+        take, centre = wanted.apply(whole, whole.times[0], source)
     else:
-        video, (model, settings) = Video(Path(path)), chosen(**choice)
-        take = track_for_baking(video, model, settings, lambda done: link.send("progress", fraction=done))
+        video, (model, settings) = Video(source), chosen(**choice)
+        take, centre = track_cut(video, model, settings, lambda done: link.send("progress", fraction=done), wanted)
         warnings.append(video.warning)
-    link.send("take", np.column_stack([take.times, take.values]).astype(np.float64).tobytes())
+    table = np.column_stack([take.times, take.values]).astype(np.float64)
+    link.send("take", table.tobytes(), rows=len(table), centre=None if centre is None else centre.tolist())
     return "".join(warnings)
 
 

@@ -1,0 +1,126 @@
+"""Importing and exporting takes, from the panel and the File menu."""
+
+from pathlib import Path
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, StringProperty
+from bpy_extras.io_utils import ExportHelper, ImportHelper
+
+from ..rig.takes.storage import Performance, Record, load, store
+from ..tracking.errors import PuppetError
+from ..tracking.formats.export import export
+from ..tracking.take_csv import read_take
+from ..tracking.tuning import Tuning
+from .base import RELATIVE_PATH, PuppetOperator
+from .session import session
+from .session.destination import Destination, scene_target, selected_take
+from .session.notice import Notice
+from .session.tuning import scene_scope, scene_tuning
+from .takes import TakeOperator
+
+FORMATS = (
+    ("CSV", "Take (.csv)", "The raw take, which Face Puppet imports again", 0),
+    ("FAP", "MPEG-4 FAP (.fap)", "Facial animation parameters at 25 frames a second, as Greta plays them", 1),
+    ("LIVELINK", "Live Link Face (.csv)", "The 52 ARKit shapes, and the head's and eyes' angles in radians", 2),
+)
+
+
+def draw_formats(layout: bpy.types.UILayout, prefix: str = "") -> None:
+    for identifier, label, *_ in FORMATS:
+        layout.operator("face_puppet.export_take", text=prefix + label).format = identifier
+
+
+def _draw_in_export_menu(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
+    draw_formats(menu.layout, "Face Puppet: ")
+
+
+def _draw_in_import_menu(menu: bpy.types.Menu, _context: bpy.types.Context) -> None:
+    menu.layout.operator("face_puppet.import_take", text="Face Puppet: Take or Live Link Face (.csv)")
+
+
+class FACE_PUPPET_OT_import_take(PuppetOperator, ImportHelper):
+    """Read a take's CSV or one from Live Link Face, and key it onto the target from the current frame"""
+
+    bl_idname = "face_puppet.import_take"
+    bl_label = "Import Take"
+    bl_options = {"UNDO"}
+
+    filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE", *RELATIVE_PATH})
+    filter_glob: StringProperty(default="*.csv", options={"HIDDEN"})
+    mirror: BoolProperty(name="Mirror", description="Swap left and right")
+
+    @classmethod
+    def register(cls) -> None:
+        bpy.types.TOPBAR_MT_file_import.append(_draw_in_import_menu)
+
+    @classmethod
+    def unregister(cls) -> None:
+        bpy.types.TOPBAR_MT_file_import.remove(_draw_in_import_menu)
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return "Stop recording first" if session.recording else ""
+
+    def run(self, context: bpy.types.Context) -> None:
+        scene, path = context.scene, Path(bpy.path.abspath(self.filepath))
+        take = read_take(path, lambda warning: self.report({"WARNING"}, warning))
+        if not take.tracked.any():
+            raise PuppetError(f"{path}: holds no tracked frame")
+        performance = Performance(take, scene.frame_current, self.mirror, scope=scene_scope(scene))
+        if scene_target(scene):
+            session.keys_notice = Destination.in_scene(scene).bake(performance, path.stem)
+        else:
+            scene.face_puppet.take = record = store(performance, path.stem)
+            session.keys_notice = Notice(f"{record.name} is stored. Choose a target and press Bake Again to key it")
+        self.report({"INFO"}, session.keys_notice.text)
+
+
+class FACE_PUPPET_OT_export_take(TakeOperator, ExportHelper):
+    """Write the take that is selected in Face Puppet's list to a file"""
+
+    bl_idname = "face_puppet.export_take"
+    bl_label = "Export Take"
+    bl_options = set()
+
+    filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE", *RELATIVE_PATH})
+    filter_glob: StringProperty(default="*.csv;*.fap", options={"HIDDEN"})
+    format: EnumProperty(name="Format", items=FORMATS)
+    use_tuning: BoolProperty(
+        name="Apply Tuning",
+        description="Write what the character is shown, with the scene's tuning and the take's mirror and centre",
+        default=True,
+    )
+
+    @classmethod
+    def register(cls) -> None:
+        bpy.types.TOPBAR_MT_file_export.append(_draw_in_export_menu)
+
+    @classmethod
+    def unregister(cls) -> None:
+        bpy.types.TOPBAR_MT_file_export.remove(_draw_in_export_menu)
+
+    @property
+    def filename_ext(self) -> str:
+        return ".fap" if self.format == "FAP" else ".csv"
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        record = selected_take(context.scene)
+        assert record
+        name = bpy.path.clean_name(record.name) + "_livelink" * (self.format == "LIVELINK")
+        self.filepath = str(Path(bpy.data.filepath).parent / (name + self.filename_ext))
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        self.layout.prop(self, "format")
+        if self.format != "CSV":
+            self.layout.prop(self, "use_tuning")
+
+    def run_on(self, record: Record, scene: bpy.types.Scene) -> None:
+        performance, path = load(record), Path(bpy.path.abspath(self.filepath))
+        if not path.name:
+            raise PuppetError(f"Choose a file to export {record.name} to")
+        tuning = scene_tuning(scene, performance.mirror, performance.centre) if self.use_tuning else Tuning()
+        export(performance.take, tuning, self.format.lower(), path)
+        self.report({"INFO"}, f"{record.name} was written to {path}")

@@ -1,0 +1,1 @@
+"""Takes in a .blend: their raw samples, the actions baked from them, and their markers and sound."""

@@ -1,0 +1,108 @@
+"""A raw take in a .blend. It is a custom property of a text data-block, which gives it a name, undo and Append.
+
+docs/formats.md describes the fields. Every later release must read them.
+"""
+
+from dataclasses import dataclass
+from typing import Any, TypeAlias, get_args
+
+import bpy
+import numpy as np
+
+from ...tracking.arkit import COLUMNS
+from ...tracking.arrays import Floats
+from ...tracking.channels import NAMES, Region
+from ...tracking.errors import PuppetError
+from ...tracking.take import MAX_SECONDS, Take
+
+KEY = "face_puppet_take"
+VERSION = 1
+ALL_REGIONS = frozenset(get_args(Region))
+HEAD_POSE = 6  # the first channels
+NOTE = "This data-block holds a Face Puppet take. Use it from the Takes panel in the 3D viewport's sidebar.\n"
+
+Record: TypeAlias = bpy.types.Text
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What of a take is keyed. All else shows the animation beneath it."""
+
+    regions: frozenset[str] = ALL_REGIONS
+    frames: tuple[int, int] | None = None  # the first and last
+
+
+@dataclass(frozen=True)
+class Performance:
+    """A take, with the choices that belong to it and not to the scene."""
+
+    take: Take
+    start: int  # the frame of its first sample
+    mirror: bool = False
+    centre: Floats | None = None
+    scope: Scope = Scope()
+
+
+def is_take(text: bpy.types.Text | None) -> bool:
+    return text is not None and hasattr(text.get(KEY), "keys")
+
+
+def stored_takes() -> list[Record]:
+    """From the oldest to the newest."""
+    takes = [text for text in bpy.data.texts if is_take(text) and not text.library]
+    return sorted(takes, key=lambda record: record[KEY].get("order", 0))
+
+
+def store(performance: Performance, name: str) -> Record:
+    """Blender numbers the name if it is taken."""
+    take, scope = performance.take, performance.scope
+    order = max((record[KEY].get("order", 0) for record in stored_takes()), default=0) + 1
+    record = bpy.data.texts.new(name)
+    record.use_fake_user = True
+    record.write(NOTE)
+    record[KEY] = {
+        "version": VERSION,
+        "order": order,
+        "columns": " ".join(COLUMNS[: take.values.shape[1]]),
+        "times": take.times.astype("<f8").tobytes(),
+        "values": take.values.astype("<f4").tobytes(),
+        "seconds": take.seconds,
+        "start": performance.start,
+        "mirror": performance.mirror,
+        "regions": " ".join(sorted(scope.regions)),
+        "frames": list(scope.frames or ()),
+    }
+    set_centre(record, performance.centre)
+    return record
+
+
+def set_centre(record: Record, centre: Floats | None) -> None:
+    record[KEY]["centre"] = [] if centre is None else centre[:HEAD_POSE].tolist()
+
+
+def load(record: Record) -> Performance:
+    fields = record[KEY]
+    try:
+        if fields["version"] > VERSION:
+            raise PuppetError(
+                f"{record.name}: is a take of format version {fields['version']}, which needs a newer Face Puppet"
+            )
+        centre, frames = np.array(fields["centre"], float), tuple(fields["frames"])
+        scope = Scope(frozenset(fields["regions"].split()), (int(frames[0]), int(frames[1])) if frames else None)
+        centred = centre.reshape(HEAD_POSE) if len(centre) else None
+        return Performance(_take(fields), int(fields["start"]), bool(fields["mirror"]), centred, scope)
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise PuppetError(f"{record.name}: the stored take is damaged") from error
+
+
+def _take(fields: Any) -> Take:
+    """Columns are found by name, so that later releases may add or reorder channels."""
+    times, names = np.frombuffer(fields["times"], "<f8"), fields["columns"].split()
+    stored = np.frombuffer(fields["values"], "<f4").reshape(len(times), len(names))
+    if not (np.diff(times) > 0).all() or not times[-1] - times[0] <= MAX_SECONDS or np.isinf(stored).any():
+        raise ValueError("impossible samples")
+    given = dict(zip(names, stored.T, strict=True))
+    wanted = COLUMNS if COLUMNS[-1] in given else NAMES
+    values = np.column_stack([given.get(name, np.zeros(len(times))) for name in wanted]).astype(float)
+    values[np.isnan(stored).any(axis=1)] = np.nan
+    return Take(times, values)

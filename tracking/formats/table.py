@@ -1,0 +1,116 @@
+"""Reading a CSV file of numbers, as a spreadsheet may have saved it. Faults are ValueErrors that name the line."""
+
+import csv
+import math
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Bools, Floats
+from ..take import MAX_SAMPLES, MAX_SECONDS, TOO_LONG
+
+DELIMITERS = ",;\t"  # spreadsheets choose by locale
+HEADER_LINES = 20  # how far down a title may push the header
+LOCAL_SIGNS = str.maketrans({",": ".", "\N{MINUS SIGN}": "-"})  # as some locales write numbers
+FLAGS = {"true": 1.0, "false": 0.0}
+LARGEST_VALUE = 1000.0  # no angle, weight or distance in centimetres comes near it
+
+
+def column_key(name: str) -> str:
+    """Case, spaces and separators make no difference."""
+    return re.sub(r"[\s_-]+", "", name.lower())
+
+
+def number(cell: str) -> float:
+    """NaN for an empty cell, and infinity for text."""
+    try:
+        return float(cell.translate(LOCAL_SIGNS) or "nan")
+    except ValueError:
+        return math.inf
+
+
+@dataclass(frozen=True)
+class Table:
+    lines: list[str]
+    start: int  # the header's line number
+    delimiter: str
+    keys: list[str]
+
+    @classmethod
+    def find(cls, lines: list[str], clock: str, columns: Collection[str]) -> "Table | None":
+        """The table whose header has the `clock` column and any of `columns`."""
+        for start, line in enumerate(lines[:HEADER_LINES], 1):
+            for delimiter in DELIMITERS:
+                keys = [column_key(cell) for cell in next(csv.reader([line], delimiter=delimiter))]
+                if column_key(clock) in keys and any(column_key(name) in keys for name in columns):
+                    return cls(lines, start, delimiter, keys)
+        return None
+
+    def read(
+        self, clock: str, seconds: Callable[[str, float], float | None], columns: Collection[str]
+    ) -> tuple[Floats, dict[str, Floats]]:
+        """The rows' times, and each of `columns` that is present, with NaN for an empty cell.
+
+        `seconds` reads a clock cell, given the time before it. It returns None to pass over the row.
+        """
+        if len(self.lines) - self.start > MAX_SAMPLES + 1:
+            raise ValueError(f"has more than {MAX_SAMPLES} rows, the limit for a take")
+        places = self._places([clock, *columns])
+        clock_place = places.pop(clock)
+        times: list[float] = []
+        rows = []
+        for line, cells in self._rows():
+            try:
+                time = seconds(cells[clock_place], last := times[-1] if times else -math.inf)
+                if time is None:
+                    continue
+                if time <= last:
+                    raise ValueError(f"time {time:.10g} does not come after {last:.10g}")
+                rows.append(_numbers(cells, places))
+            except ValueError as error:
+                raise ValueError(f"line {line}: {error}") from error
+            times.append(time)
+            if time - times[0] > MAX_SECONDS:
+                raise ValueError(f"{TOO_LONG}, by line {line}; times must be in seconds")
+        if not rows:
+            raise ValueError("has a header but no rows")
+        return np.array(times), dict(zip(places, np.array(rows).T, strict=True))
+
+    def _places(self, columns: list[str]) -> dict[str, int]:
+        for name in columns:
+            if self.keys.count(column_key(name)) > 1:
+                raise ValueError(f"has two columns named '{name}'")
+        return {name: self.keys.index(column_key(name)) for name in columns if column_key(name) in self.keys}
+
+    def _rows(self) -> Iterator[tuple[int, list[str]]]:
+        """The line number and cells of each row after the header that is not blank."""
+        reader = csv.reader(self.lines[self.start :], delimiter=self.delimiter, strict=True)
+        for row in reader:
+            line, cells = self.start + reader.line_num, [cell.strip() for cell in row]
+            if any(cells[len(self.keys) :]):
+                raise ValueError(f"line {line} has more cells than the header")
+            if any(cells):
+                yield line, cells + [""] * (len(self.keys) - len(cells))
+
+
+def _numbers(cells: list[str], places: Mapping[str, int]) -> Floats:
+    row = [number(cells[place]) for place in places.values()]
+    for index, (name, place) in enumerate(places.items()):
+        if abs(row[index]) > LARGEST_VALUE:
+            cell = cells[place]
+            if name != "tracked" or cell.lower() not in FLAGS:
+                fault = "not a number" if math.isinf(row[index]) else "too large; was its decimal point lost?"
+                raise ValueError(f"{name} is {cell[:40]!r}, which is {fault}")
+            row[index] = FLAGS[cell.lower()]
+    return np.array(row)
+
+
+def filled(times: Floats, columns: Mapping[str, Floats], tracked: Bools) -> dict[str, Floats]:
+    """The columns that hold anything. An empty cell follows its neighbours in time."""
+    return {
+        name: np.interp(times, times[known], column[known])
+        for name, column in columns.items()
+        if (known := tracked & ~np.isnan(column)).any()
+    }

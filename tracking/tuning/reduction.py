@@ -1,0 +1,39 @@
+"""Key reduction, by Ramer, Douglas and Peucker's splitting, on all segments at once."""
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .columns import lid_pairs
+from .resampling import peaks
+
+LEAST_BLINK = 0.3
+LONG_SEGMENT = 256  # frames; a longer one is also halved, or a regular movement would need a round for each repeat
+
+
+def blink_peaks(values: Floats) -> Ints:
+    """The frames on which a lid reaches or leaves its furthest."""
+    found = []
+    for pair in lid_pairs(values.shape[1]):
+        for closure in values[:, pair].T:
+            tops = peaks(closure)
+            found.append(
+                tops[closure[tops] > np.maximum(LEAST_BLINK, np.minimum(closure[tops - 1], closure[tops + 1]))]
+            )
+    frames: Ints = np.unique(np.concatenate(found))
+    return frames
+
+
+def reduced(curve: Floats, tolerance: float, required: Ints) -> Ints:
+    """The frames to key so that straight lines stay within `tolerance` of the (frames, components) curve."""
+    frames, keep = np.arange(len(curve)), np.zeros(len(curve), bool)
+    keep[[0, -1]] = keep[required] = True
+    while True:
+        keys = np.flatnonzero(keep)
+        errors = np.max([abs(np.interp(frames, keys, part[keys]) - part) for part in curve.T], axis=0)
+        worst = np.maximum.reduceat(errors, keys)
+        if worst.max() <= tolerance:
+            return keys
+        segments = keep.cumsum() - 1
+        furthest = np.flatnonzero((errors == worst[segments]) & (errors > tolerance))
+        keep[furthest[np.diff(segments[furthest], prepend=-1) > 0]] = True
+        keep[((keys[:-1] + keys[1:]) // 2)[(worst[:-1] > tolerance) & (np.diff(keys) > LONG_SEGMENT)]] = True

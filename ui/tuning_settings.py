@@ -1,0 +1,55 @@
+"""The tuning's settings, as `scene.face_puppet.tuning`. Files store their names, so those may not change."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, FloatProperty, PointerProperty
+
+from ..tracking.tuning.columns import TUNABLE, full_scale
+from ..tracking.tuning.response import WIDEST_DEAD_ZONE, untouched
+
+
+def _number(name: str, description: str, default: float, low: float, high: float, **more: Any) -> Any:
+    return FloatProperty(name=name, description=description, default=default, min=low, max=high, options=set(), **more)
+
+
+def _response_group(channel: str) -> type:
+    """A class for each channel, since their ranges and defaults differ."""
+    scale, start = full_scale(channel), untouched(channel)
+    unit = "" if scale == 1 else ", in centimetres" if channel in {"x", "y", "z"} else ", in degrees"
+    step = {"step": 1 if scale == 1 else 50}
+    properties = {
+        "enabled": BoolProperty(
+            name="On", description="Drive this channel. If off, it rests and is not keyed", default=True, options=set()
+        ),
+        "gain": _number("Gain", "Multiplies the movement", 1, -10, 10, soft_min=0, soft_max=4),
+        "dead_zone": _number("Dead Zone", f"Ignore smaller movements{unit}", 0, 0, WIDEST_DEAD_ZONE * scale, **step),
+        "curve": _number("Curve", "Above 1, small movements shrink; below 1, they grow. Full ones stay", 1, 0.2, 5),
+        "low": _number("Min", f"The lowest value that is given{unit}", start.low, start.low, start.high, **step),
+        "high": _number("Max", f"The highest value that is given{unit}", start.high, start.low, start.high, **step),
+    }
+    return type(f"FACE_PUPPET_PG_{channel}", (bpy.types.PropertyGroup,), {"__annotations__": properties})
+
+
+def _smoothing(name: str, what: str) -> Any:
+    return _number(name, f"Seconds over which to smooth {what}. It lags live, but not in keys", 0, 0, 1, step=1)
+
+
+RESPONSE_GROUPS = {channel: _response_group(channel) for channel in TUNABLE}
+
+
+class TuningSettings(bpy.types.PropertyGroup):
+    smooth_head: _smoothing("Head", "the head")
+    smooth_eyes: _smoothing("Eyes", "the eyes and brows; blinks still shut")
+    smooth_mouth: _smoothing("Mouth", "the mouth")
+    link_blinks: BoolProperty(
+        name="Link Blinks", description="Close both eyes as far as the more closed one", options=set()
+    )
+
+    @classmethod
+    def register(cls) -> None:
+        for channel, group in RESPONSE_GROUPS.items():
+            setattr(cls, channel, PointerProperty(type=group))
+
+
+CLASSES = (*RESPONSE_GROUPS.values(), TuningSettings)
