@@ -50,6 +50,23 @@ def action_curves(action: bpy.types.Action) -> list[bpy.types.FCurve]:
     return list(action.fcurves)
 
 
+def stash(animation: bpy.types.AnimData, track_name: str) -> None:
+    """Also list the active action in a silent track. Before slots, the glTF exporter joins actions by such names."""
+    unstash(animation)
+    track = animation.nla_tracks.new()
+    track.name, track.mute = track_name, True
+    track.strips.new(track_name, int(animation.action.frame_range[0]), animation.action)
+
+
+def is_stash(track: bpy.types.NlaTrack, animation: bpy.types.AnimData) -> bool:
+    return bool(track.mute and [strip.action for strip in track.strips] == [animation.action])
+
+
+def unstash(animation: bpy.types.AnimData) -> None:
+    for track in [track for track in animation.nla_tracks if is_stash(track, animation)]:
+        animation.nla_tracks.remove(track)
+
+
 def _playing(animation: bpy.types.AnimData) -> list[bpy.types.NlaTrack]:
     tracks = animation.nla_tracks if animation.use_nla else ()
     return [track for track in tracks if track.is_solo] or [track for track in tracks if not track.mute]
@@ -57,6 +74,7 @@ def _playing(animation: bpy.types.AnimData) -> list[bpy.types.NlaTrack]:
 
 def push_down(animation: bpy.types.AnimData, track_name: str) -> bpy.types.NlaTrack:
     """Move the active action to a new track, where it plays as it did."""
+    unstash(animation)
     action = animation.action
     start, end = action.curve_frame_range
     if any(curve.modifiers or curve.extrapolation != "CONSTANT" for curve in action_curves(action)):

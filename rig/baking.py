@@ -1,7 +1,7 @@
 """Writing a take to keyframes."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
 import bpy
@@ -13,12 +13,12 @@ from ..tracking.take import Take
 from ..tracking.tuning import Tuning, tune
 from ..tracking.tuning.columns import MIRROR_ORDER, REGIONS, lid_pairs
 from ..tracking.tuning.reduction import blink_peaks, reduced
-from .actions import HAS_SLOTS, LAST_FRAME, layer_action
+from .actions import HAS_SLOTS, LAST_FRAME, layer_action, stash
 from .binding import Binding
 from .properties import Owner, Property
 from .takes import curves
 from .takes.influence import continuous, influences
-from .takes.layers import Layer, layers_of, push_to_nla
+from .takes.layers import Layer, has_own_animation, layers_of, push_to_nla
 from .takes.markers import mark_gaps
 from .takes.storage import KEY, Performance, Record, load, store
 
@@ -86,6 +86,7 @@ def bake_stored(
         raise PuppetError(f"{record.name}: nothing on {binding.name} moves with the chosen regions and channels")
 
     blocks = {owner.find(): keys for owner, keys in by_owner.items()}
+    blocks |= _stand_in_for_fbx(blocks.keys(), scene, frames)
     old = [layer for layer in layers_of(record) if layer.block in blocks]
     copies = [curves.copy_if_edited(action) for action in dict.fromkeys(layer.action for layer in old)]
     for layer in old:
@@ -94,7 +95,7 @@ def bake_stored(
     bare = [block for block, keys in blocks.items() if keys and all(layer.block != block for layer in old)]
     layers = old + _new_layers(record, bare, binding.name)
     for layer in layers:
-        _write(layer, blocks.get(layer.block, {}))
+        _write(layer, blocks[layer.block], record.name)
     for action in {layer.action for layer in layers}:
         curves.seal(action)
     if performance.scope.frames:
@@ -142,6 +143,19 @@ def _keys(
         yield target, _Keys(rows + frames.start, curve[rows], influence.rest)
 
 
+def _stand_in_for_fbx(
+    blocks: Collection[bpy.types.ID], scene: bpy.types.Scene, frames: range
+) -> dict[bpy.types.ID, dict[str, _Keys]]:
+    """The FBX exporter writes shape keys only along with an object's action, so a bare mesh gets two idle keys."""
+    if any(isinstance(block, bpy.types.Object) for block in blocks):
+        return {}
+    mesh = next((part for part in scene.objects if part.type == "MESH" and part.data.shape_keys in blocks), None)
+    if mesh is None or mesh.library or has_own_animation(mesh):
+        return {}
+    ends, scale = np.unique([frames[0], frames[-1]]), np.array(mesh.delta_scale)
+    return {mesh: {"delta_scale": _Keys(ends, np.tile(scale, (len(ends), 1)), scale)}}
+
+
 def _new_layers(record: Record, blocks: list[bpy.types.ID], character: str) -> list[Layer]:
     """With slots, the blocks share one action, which the glTF exporter keeps together as one animation."""
     # The FBX exporter judges an action by its first slot.
@@ -167,9 +181,11 @@ def _fit_strip(layer: Layer, record: Record, frames: range) -> None:
             layer.strip.action_frame_end = frames[-1]
 
 
-def _write(layer: Layer, paths: dict[str, _Keys]) -> None:
+def _write(layer: Layer, paths: dict[str, _Keys], name: str) -> None:
     holder = layer.holder
     for data_path, keys in paths.items():
         for index, component in enumerate(keys.values.T):
             curves.write_curve(holder, data_path, index, keys.frames, component)
     curves.note_rest(layer.action, {data_path: keys.rest.tolist() for data_path, keys in paths.items()})
+    if not HAS_SLOTS and layer.strip is None:
+        stash(layer.block.animation_data, name)

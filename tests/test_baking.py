@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import bpy
 import numpy as np
 import pytest
@@ -117,3 +119,61 @@ def test_a_take_timed_in_milliseconds_is_refused_before_anything_changes(figure)
     with pytest.raises(PuppetError, match="lasts 60000 seconds"):
         bake_at(1, make_take([0, 60_000]))
     assert not bpy.data.actions
+
+
+@pytest.mark.parametrize("mode", ["QUATERNION", "AXIS_ANGLE", "ZXY"])
+@pytest.mark.parametrize("seed", range(3))
+def test_between_two_keys_the_head_takes_the_short_way(figure, clean_scene, mode, seed):
+    head = figure.pose.bones["head"]
+    head.rotation_mode = mode
+    pitch = np.random.default_rng(seed).uniform(-9, 9) * seed
+    bake_at(1, make_take([0, 1, 2, 5], roll=[-50, 45, 170, 300], pitch=pitch * np.array([-1, 0.9, 0, 0])))
+    poses = []
+    for frame in np.arange(1, 121, 0.5):
+        clean_scene.frame_set(int(frame), subframe=frame % 1)
+        poses.append(head.matrix.to_quaternion())
+    assert min(abs(first.dot(second)) for first, second in pairwise(poses)) > np.cos(np.radians(6) / 2)
+
+
+def test_ten_minutes_at_29_97_baked_at_24_drift_by_less_than_a_frame(figure):
+    times = np.arange(17_983) * 1001 / 30000
+    frames = bake_at(1, make_take(times, jaw_drop=times / 601))
+    assert abs(frames[-1] - 1 - times[-1] * 24) < 1
+    for frame in (2, 7201, 14_400):
+        at(frame)
+        shown_time = bpy.data.objects["Face"].data.shape_keys.key_blocks["jawOpen"].value * 601
+        assert shown_time * 24 == pytest.approx(frame - 1, abs=0.01)
+
+
+@pytest.mark.parametrize("rigged", [True, False])
+@pytest.mark.parametrize("suffix", ["glb", "fbx"])
+def test_a_bake_survives_export_and_import_with_default_settings(clean_scene, tmp_path, suffix, rigged):
+    armature = add_armature() if rigged else None
+    face = add_mesh("Face", [], armature)
+    face.shape_key_clear()
+    face.data.clear_geometry()
+    face.data.from_pydata([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [], [(0, 1, 2)])
+    for height, name in enumerate(("Basis", "jawOpen", "eyeBlinkLeft")):
+        face.shape_key_add(name=name).data[0].co.z = height
+    if rigged:
+        face.modifiers.new("Skin", "ARMATURE").object = armature
+        face.vertex_groups.new(name="head").add([0, 1, 2], 1, "REPLACE")
+    take = make_take([0, 1, 2], jaw_drop=[0, 1, 0.5], blink_left=[0, 0, 1], yaw=[0, 30, -10])
+    bake(take, Tuning(), bind(face), clean_scene, 1, "Take")
+
+    def performance():
+        """Where the vertices are, from the first keyed frame on."""
+        (mesh,) = [part for part in bpy.data.objects if part.type == "MESH" and part.data.shape_keys]
+        start, rows = round(mesh.data.shape_keys.animation_data.action.frame_range[0]), []
+        for frame in range(start, start + 49, 6):
+            bpy.context.scene.frame_set(frame)
+            shown = mesh.evaluated_get(bpy.context.evaluated_depsgraph_get())
+            rows.append(np.sum([shown.matrix_world @ vertex.co for vertex in shown.data.vertices], axis=0))
+        return np.array(rows)
+
+    before, kind, path = performance(), {"glb": "gltf"}.get(suffix, suffix), str(tmp_path / f"shot.{suffix}")
+    getattr(bpy.ops.export_scene, kind)(filepath=path)
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    getattr(bpy.ops.import_scene, kind)(filepath=path)
+    assert np.ptp(before, axis=0).max() > 1
+    np.testing.assert_allclose(performance(), before, atol=0.02)

@@ -1,5 +1,7 @@
 """The add-on as a user drives it, with the real worker. In the bpy module no timer fires, so these call `tick`."""
 
+import time
+
 import bpy
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from face_puppet.operators.session.destination import Destination
 from face_puppet.operators.session.live import Status
 from face_puppet.operators.session.video_bake import VideoBake
 from face_puppet.rig.actions import action_curves
+from face_puppet.rig.takes.storage import load
 from face_puppet.tracking.arkit import SHAPE_CHANNELS
 from face_puppet.tracking.assets import SAMPLE_CLIP
 from face_puppet.tracking.channels import CHANNELS, INDEX, SIDED
@@ -257,3 +260,114 @@ def test_a_bake_shows_progress_and_can_be_cancelled(add_on, settings, clean_scen
     assert job.worker.process.poll() is not None
     assert tick() is None
     assert not bpy.data.actions
+
+
+def test_tuning_is_seen_at_once_while_live(live, settings):
+    settings.tuning.jaw_drop.low = 0.875
+    wait_for(lambda: key_values(bpy.data.objects["Face"]).get("jawOpen", 0) == 0.875, tick, seconds=3)
+
+
+def test_recentring_makes_the_present_turn_straight_ahead(add_on, live):
+    wait_for(lambda: abs(live.values[INDEX["yaw"]]) > 15, tick)
+    add_on.recentre()
+    next_sample()
+    assert abs(live.values[INDEX["yaw"]]) < 8
+
+
+def test_range_calibration_raises_the_gains_of_what_moved(add_on, live, settings):
+    add_on.calibrate_range()
+    assert not add_on.record.poll()
+    wait_for(lambda: live.values[INDEX["jaw_drop"]] > 0.3, tick)
+    wait_for(lambda: live.values[INDEX["jaw_drop"]] < 0.3, tick)
+    biggest = np.nanmax(live.range_trial.samples.rows, axis=0)[INDEX["jaw_drop"]]
+    live.range_trial.ends_at = 0
+    tick()
+    assert not live.range_trial
+    assert settings.tuning.jaw_drop.gain == pytest.approx(1 / biggest, rel=0.25)
+    assert settings.tuning.yaw.gain == 1
+
+
+def test_takes_are_numbered_and_nothing_is_recorded_during_the_countdown(add_on, live):
+    add_on.record(countdown=9)
+    next_sample()
+    assert session.recording.countdown > 5
+    add_on.stop_recording()
+    assert not bpy.data.texts
+    for _ in range(2):
+        add_on.record(countdown=0.5)
+        wait_for(lambda: session.recording.seconds > 0.1, tick)
+        add_on.stop_recording()
+    assert bpy.data.texts.keys() == ["Take 1", "Take 2"]
+    assert load(bpy.data.texts["Take 2"]).take.seconds < 0.5
+
+
+def test_a_frame_range_is_recorded_in_time_with_the_timeline_less_the_latency(add_on, live, settings, clean_scene):
+    settings.play_timeline, settings.latency = True, 400
+    settings.use_range, settings.range_start, settings.range_end = True, 20, 44
+    add_on.record()
+    recording, began = session.recording, time.perf_counter() + 0.3  # the sound is slow to start
+
+    def play():
+        if (frame := 20 + int((time.perf_counter() - began) * 24)) > clean_scene.frame_current:
+            clean_scene.frame_set(frame)
+        tick()
+
+    wait_for(lambda: not session.recording, play)
+    take = load(settings.take).take
+    assert "frames 20 to 44" in session.keys_notice.text
+    # The source is a file, so the moment at which each of its frames was shown is known.
+    shown_at = recording.samples.times[-1] + live.clock_offset
+    assert take.times[-1] == pytest.approx(shown_at - began - 0.4, abs=1 / 24)
+    assert (clean_scene.frame_current, clean_scene.sync_mode) == (20, "NONE")
+
+
+def test_a_take_that_is_played_is_not_overridden_by_the_camera(add_on, recording, settings, clean_scene):
+    settings.tuning.jaw_drop.low = 0.875
+    add_on.stop_recording()
+    add_on.reset_tuning()
+    add_on.play_take()
+    clean_scene.frame_set(3)
+    next_sample()
+    assert key_values(bpy.data.objects["Face"])["jawOpen"] == 0.875
+    add_on.stop_take()
+    wait_for(lambda: key_values(bpy.data.objects["Face"]).get("jawOpen") != 0.875, tick, seconds=3)
+
+
+def test_bake_video_keys_from_the_in_point_to_the_out_point_with_the_sound_in_sync(add_on, settings, shared):
+    scene = bpy.context.scene
+    scene.frame_current = 100
+    for _ in range(2):
+        add_on.bake_video(
+            filepath=str(shared / "data/awkward/ntsc_with_sound.mp4"), in_point=2, out_point=2.51, add_sound=True
+        )
+    assert load(settings.take).take.times[[0, -1]] == pytest.approx([2.002, 2.5025])
+    editor = scene.sequence_editor
+    (strip,) = editor.strips if hasattr(editor, "strips") else editor.sequences
+    assert (strip.frame_start, strip.frame_final_start, strip.frame_final_end) == (52, 100, 113)
+    assert not strip.sound.packed_file
+
+
+def test_a_chosen_neutral_frame_is_at_rest_and_straight_ahead(add_on, settings):
+    truth = read_take(SAMPLE_CLIP.with_suffix(".csv"))
+    row = np.argmax(truth.values[:, INDEX["jaw_drop"]])
+    moment = truth.times[row]
+    cut = {"in_point": moment - 0.2, "out_point": moment + 0.2}
+    add_on.bake_video(filepath=str(SAMPLE_CLIP), use_neutral=True, neutral_time=moment, add_sound=True, **cut)
+    bpy.context.scene.frame_set(6)
+    assert key_values(bpy.data.objects["Face"]).get("jawOpen", 0) < 0.1
+    assert np.degrees(head().rotation_quaternion.angle) < 1
+    assert "has no sound" in session.keys_notice.text
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"in_point": 30}, "has no frame from the in point"),
+        ({"in_point": 2, "out_point": 1}, "must come after"),
+        ({"out_point": 0.1, "use_neutral": True, "neutral_time": 30}, "no face was found at 30 s"),
+    ],
+)
+def test_points_that_miss_the_clip_are_refused(add_on, settings, options, cause):
+    with pytest.raises(RuntimeError, match=f"sample_clip.mp4: .*{cause}"):
+        add_on.bake_video(filepath=str(SAMPLE_CLIP), **options)
+    assert not bpy.data.texts

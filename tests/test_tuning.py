@@ -4,7 +4,10 @@ from props import make_take, sample
 from scipy.spatial.transform import Rotation
 
 from face_puppet.tracking.channels import INDEX
-from face_puppet.tracking.tuning import Tuner, Tuning, tune
+from face_puppet.tracking.tuning import Response, Tuner, Tuning, tune
+from face_puppet.tracking.tuning.columns import TUNABLE
+from face_puppet.tracking.tuning.ranges import calibrated_gains
+from face_puppet.tracking.tuning.reduction import reduced
 
 
 def test_a_mirror_swaps_the_sides_and_reverses_the_turn():
@@ -51,3 +54,95 @@ def test_movements_keep_their_seconds_at_any_rate(rate):
 def test_a_blink_of_one_frame_still_shuts_the_eye_at_a_lower_rate(shut_at):
     take = make_take(np.arange(10) / 30, blink_left=np.arange(10) == shut_at)
     assert tune(take, Tuning(), 24)[:, INDEX["blink_left"]].max() == 1
+
+
+def shown(tuning, **channels):
+    return Tuner(tuning).step(0, sample(**channels))
+
+
+@pytest.mark.parametrize(
+    ("response", "given", "expected"),
+    [
+        (Response(enabled=False), 0.8, 0),
+        (Response(gain=2), 0.3, 0.6),
+        (Response(dead_zone=0.2), 0.15, 0),
+        (Response(dead_zone=0.2), 0.6, 0.5),
+        (Response(dead_zone=0.2, curve=3), 1, 1),
+        (Response(curve=2), 0.5, 0.25),
+        (Response(gain=3, high=0.7), 0.5, 0.7),
+        (Response(low=0.1), 0, 0.1),
+    ],
+)
+def test_a_channels_response_changes_that_channel_alone(response, given, expected):
+    tuning = Tuning(responses={"jaw_drop": response})
+    assert shown(tuning, jaw_drop=given, pucker=0.4) == pytest.approx(sample(jaw_drop=expected, pucker=0.4))
+
+
+def test_an_angle_is_tuned_in_degrees_and_alike_both_ways():
+    tuning = Tuning(responses={"yaw": Response(dead_zone=10, low=-45)})
+    assert [shown(tuning, yaw=yaw)[INDEX["yaw"]] for yaw in (-60, -35, 9, 35)] == pytest.approx([-45, -30, 0, 30])
+
+
+def test_a_gain_belongs_to_the_performers_side_and_the_mean_follows():
+    values = shown(Tuning(mirror=True, responses={"brow_lowerer_left": Response(gain=2)}), brow_lowerer=0.2)
+    assert [values[INDEX[f"brow_lowerer{side}"]] for side in ("_left", "", "_right")] == pytest.approx([0.2, 0.3, 0.4])
+
+
+def test_linked_blinks_shut_both_eyes():
+    assert shown(Tuning(link_blinks=True), blink_left=1, blink_right=0.4) == pytest.approx(
+        sample(blink_left=1, blink_right=1)
+    )
+
+
+@pytest.mark.parametrize("region", ["head", "eyes", "mouth"])
+def test_each_region_is_smoothed_alone_live_and_baked(region):
+    names, noise = {"head": "yaw", "eyes": "gaze_yaw", "mouth": "jaw_drop"}, np.random.default_rng(0).random(300)
+    take, tuning = (
+        make_take(np.arange(300) / 30, **dict.fromkeys(names.values(), noise)),
+        Tuning(smoothing={region: 0.2}),
+    )
+    tuner = Tuner(tuning)
+    for values in (tune(take, tuning, 30), np.array([*map(tuner.step, take.times, take.values)])):
+        for each, name in names.items():
+            assert values[:, INDEX[name]].std() / noise.std() == pytest.approx(0.3 if each == region else 1, abs=0.1)
+
+
+def test_baked_smoothing_has_no_lag_and_blinks_still_shut():
+    pulse = np.arange(61) == 30
+    take = make_take(np.arange(61) / 30, jaw_drop=pulse, blink_left=pulse)
+    values = tune(take, Tuning(smoothing={"eyes": 0.2, "mouth": 0.2}), 30)
+    assert np.average(np.arange(61), weights=values[:, INDEX["jaw_drop"]]) == pytest.approx(30, abs=0.01)
+    assert values[30, INDEX["blink_left"]] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_baked_take_is_tuned_as_it_was_live(seed):
+    random = np.random.default_rng(seed)
+    take = make_take(np.arange(60) / 30, **{name: random.random(60) for name in TUNABLE})
+    take.values[20:40] = np.nan
+    responses = {name: Response(random.random() > 0.2, *random.uniform(0.2, 0.8, 3)) for name in TUNABLE}
+    tuning = Tuning(mirror=True, centre=take.values[5], responses=responses, link_blinks=True)
+    assert tune(take, tuning, 30) == pytest.approx(np.array([*map(Tuner(tuning).step, take.times, take.values)]))
+
+
+def test_a_head_that_rolls_past_upside_down_does_not_swing_back_through_upright():
+    roll = tune(make_take([0, 1], roll=[179, -179]), Tuning(), 10)[:, INDEX["roll"]]
+    assert roll == pytest.approx(np.linspace(179, 181, 11))
+
+
+def test_range_calibration_makes_the_biggest_face_full_and_passes_over_glitches_and_idle_channels():
+    frames = np.arange(90)
+    jaw = np.where(frames == 5, 1, np.where(frames > 60, 0.6, 0))
+    take = make_take(frames / 30, jaw_drop=jaw, lip_corner_depressor=-0.5, pucker=0.05, yaw=20)
+    gains = calibrated_gains(take, {"jaw_drop": Response(dead_zone=0.2)})
+    assert gains == pytest.approx({"jaw_drop": 2, "lip_corner_depressor_left": 2, "lip_corner_depressor_right": 2})
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_reduced_keys_stay_within_the_tolerance(seed):
+    random = np.random.default_rng(seed)
+    frames = np.arange(random.integers(1, 1500))
+    curve = np.sin(frames[:, None] / random.uniform(20, 60, 3)) + random.normal(0, 0.002, (len(frames), 3))
+    keys = reduced(curve, 0.02, frames[:0])
+    assert len(keys) <= 2 + len(frames) / 4
+    assert max(abs(np.interp(frames, keys, part[keys]) - part).max() for part in curve.T) <= 0.02

@@ -16,8 +16,9 @@ def rename(record: Record, name: str) -> None:
         if action.name.startswith(f"{old} - "):
             action.name = record.name + action.name.removeprefix(old)
     for layer in layers_of(record):
-        if layer.track and layer.track.name == old:
-            layer.track.name = record.name
+        for track in layer.block.animation_data.nla_tracks:
+            if track.name == old:
+                track.name = record.name
 
 
 def delete(record: Record, scene: bpy.types.Scene) -> None:

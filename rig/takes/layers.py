@@ -5,7 +5,7 @@ from typing import Any
 
 import bpy
 
-from ..actions import HAS_SLOTS, curve_holder, push_down
+from ..actions import HAS_SLOTS, curve_holder, is_stash, push_down, unstash
 from .storage import KEY, Record
 
 
@@ -37,6 +37,11 @@ def layers_of(record: Record) -> list[Layer]:
     return [layer for block in blocks for layer in _stack(block) if layer.action in actions]
 
 
+def has_own_animation(block: bpy.types.ID) -> bool:
+    """Whether any of its actions is not a take's."""
+    return bool(block.animation_data) and any(not layer.action.get(KEY) for layer in _stack(block))
+
+
 def push_to_nla(record: Record) -> list[bpy.types.NlaStrip]:
     """Returns the new strips. Their tracks share the take's name, by which the glTF exporter can join them."""
     active = [layer.block.animation_data for layer in layers_of(record) if layer.strip is None]
@@ -61,6 +66,7 @@ def uncover(record: Record) -> set[str]:
 def detach(layer: Layer) -> None:
     animation = layer.block.animation_data
     if layer.track is None:
+        unstash(animation)
         animation.action = None
     elif len(layer.track.strips) > 1:
         layer.track.strips.remove(layer.strip)
@@ -72,7 +78,8 @@ def _stack(block: bpy.types.ID) -> list[Layer]:
     """From the bottom up."""
     animation = block.animation_data
     animation.use_tweak_mode = False  # in which the active action is a strip's
-    places = [(strip, track, strip) for track in animation.nla_tracks for strip in track.strips]
+    tracks = [track for track in animation.nla_tracks if not is_stash(track, animation)]
+    places = [(strip, track, strip) for track in tracks for strip in track.strips]
     return [
         Layer(block, user.action, user.action_slot if HAS_SLOTS else None, track, strip)
         for user, track, strip in (*places, (animation, None, None))

@@ -14,13 +14,14 @@ def add_sound(scene: bpy.types.Scene, clip: Path, origin: float, frames: range) 
     if any(_same_sound(strip, clip, origin, frames) for strip in strips):
         return  # a second bake of one clip would double the volume
     channel = max((strip.channel for strip in strips), default=0) + 1
+    silent = PuppetError(f"{clip.name} has no sound that Blender can play on these frames")
     try:
         strip = strips.new_sound(clip.stem, str(clip), channel, round(origin))
     except RuntimeError as error:
-        raise PuppetError(f"{clip.name} has no sound that Blender can play") from error
-    if strip.frame_final_end <= frames.start:
+        raise silent from error
+    if strip.frame_duration <= 1 or strip.frame_final_end <= frames.start:  # some builds add a silent clip as one frame
         strips.remove(strip)
-        raise PuppetError(f"The sound of {clip.name} ends before the in point")
+        raise silent
     strip.frame_final_end = min(frames.stop, strip.frame_final_end)
     strip.frame_final_start = frames.start
 

@@ -49,18 +49,22 @@ def hovered_operator():
     return bpy.context.window_manager.clipboard
 
 
-def click(operator, start=0):
+def press(x, y):
+    for value in ("PRESS", "RELEASE"):
+        window.event_simulate("LEFTMOUSE", value, x=x, y=y)
+        yield
+
+
+def click(operator, start=0, across=0.5):
     """Move down the sidebar from `start` until the pointer is on the button, and click. Returns how far down it is."""
     yield from pause()
-    x = sidebar.x + sidebar.width // 2
+    x = sidebar.x + int(sidebar.width * across)
     for depth in range(start, sidebar.height, 16):
         y = sidebar.y + sidebar.height - depth
         window.event_simulate("MOUSEMOVE", "NOTHING", x=x, y=y)
         yield
         if f"face_puppet.{operator}(" in hovered_operator():
-            for value in ("PRESS", "RELEASE"):
-                window.event_simulate("LEFTMOUSE", value, x=x, y=y)
-                yield
+            yield from press(x, y)
             return depth
     raise AssertionError(f"no button for {operator} is in view")
 
