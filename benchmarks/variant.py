@@ -17,7 +17,7 @@ def without_the_active_model(arguments: list[str]) -> int:
     believed: dict[str, Any] = {"LANDMARK_ERROR": 0.2, "POSE_DOUBT": (0,) * 6, "MOUTH_DOUBT": 0, "BROW_DOUBT": 0}
     with (
         patch.multiple("face_puppet.tracking.fitting.active_model", TEXTURE_WEIGHT=0, **believed),
-        patch.multiple("face_puppet.tracking.fitting.follower", CALM_REST=0, BUSY_REST=0),
+        patch.multiple("face_puppet.tracking.networks.follower", CALM_REST=0, BUSY_REST=0),
     ):
         return main(arguments)
 

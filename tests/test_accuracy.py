@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 from footage import columns, correlation, pictures_of, pretrained, timed, track
 
+from face_puppet.tracking.finding.search import FaceSearch
+from face_puppet.tracking.networks.detector import FaceDetector
 from face_puppet.tracking.networks.landmarks import LandmarkNetwork
-from face_puppet.tracking.networks.search import FaceSearch
 from face_puppet.tracking.offline import track_causally, track_with_hindsight
 from face_puppet.tracking.sources.video import Video
 from face_puppet.tracking.take_csv import read_take, write_take
@@ -114,7 +115,7 @@ def test_faces_of_every_skin_tone_are_found_alike(shared):
     for photo in sorted((shared / "data/faces/fairface").glob("*.jpg")):
         groups.setdefault(photo.stem.rpartition("_")[0], []).append(photo)
     assert len(groups) == 7
-    search = FaceSearch(LandmarkNetwork())
+    search = FaceSearch(FaceDetector(), LandmarkNetwork())
     for photos in groups.values():
         pictures = (
             cv2.copyMakeBorder(cv2.imread(str(photo)), *[100] * 4, cv2.BORDER_CONSTANT) for photo in photos[:60]

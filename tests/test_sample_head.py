@@ -12,7 +12,8 @@ from mathutils import Euler, Vector
 from face_puppet.rig.sample_head import add_portrait_stage, add_sample_head
 from face_puppet.tracking.assets import SAMPLE_CLIP
 from face_puppet.tracking.channels import INDEX, NAMES
-from face_puppet.tracking.networks.detector import FaceDetector, search_windows
+from face_puppet.tracking.finding.crops import search_windows
+from face_puppet.tracking.networks.detector import FaceDetector
 from face_puppet.tracking.networks.landmarks import LandmarkNetwork
 from face_puppet.tracking.take_csv import read_take
 

@@ -9,6 +9,8 @@ THIRD_PARTY = ASSETS / "third_party"
 DEFAULT_MODEL = ASSETS / "model.npz"
 WIREFRAME = ASSETS / "wireframe.npz"
 EYE_NETWORK = ASSETS / "eyes.onnx"
+EYE_REGRESSION = ASSETS / "eyes.npy"
+CANDIDE_MAP = ASSETS / "candide3.toml"
 SAMPLE_CLIP = ASSETS / "sample_clip.mp4"
 
 

@@ -2,47 +2,59 @@
 
 import zipfile
 import zlib
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+import cv2
 import numpy as np
 
+from .appearance.aligner import CROP, Aligner
+from .archives import Arrays, flatten, rebuild
+from .arrays import Floats
 from .assets import DEFAULT_MODEL, WIREFRAME
 from .errors import PuppetError
-from .face.anatomy import LANDMARK_COUNT
+from .face import anatomy
 from .face.camera import POSE_PARAMETERS
 from .face.gradient import GradientModel
 from .face.warp import texture_shape
-from .face.wireframe import Wireframe
+from .face.wireframe import Wireframe, wireframe_fault
 from .files import replacing
+from .subspace import Subspace
 
 VERSION_KEY = "face_puppet_model"
-VERSION = 1
+VERSION = 2
 MAX_UNPACKED_BYTES = 500_000_000
+# Half precision is far finer than these statistics, and halves the file.
+HALF_PRECISION = ("_slope", "_gradient", "modes", "refinements")
 
-Arrays = dict[str, Any]
+
+@dataclass(frozen=True)
+class Faces:
+    """What the training faces look like, by which the classic engine aligns and tells a face."""
+
+    aligner: Aligner
+    eigenfaces: Subspace  # of the shape-free texture: Zhou and Horain's texture PCA
 
 
 @dataclass(frozen=True)
 class Model:
     wireframe: Wireframe
     gradients: GradientModel
+    faces: Faces | None = None  # format 1 has none
+    own_neutral: Floats | None = None  # in a personal model: the performer's measures at rest; see person/neutral.py
 
 
 def save_model(model: Model, path: Path) -> None:
-    # Half precision is far finer than the statistics, and halves the file.
-    gradients = {name: _stored(array, np.float16) for name, array in vars(model.gradients).items()}
-    _write(path, _wireframe_arrays(model.wireframe) | gradients)
+    _write(path, flatten(model))
 
 
 def load_model(path: Path = DEFAULT_MODEL) -> Model:
     arrays = _read(path)
     try:
-        gradients = GradientModel(**{f.name: _stored(arrays[f.name], np.float32) for f in fields(GradientModel)})
-        model = Model(_wireframe(arrays), gradients)
-        whole = _fits_together(model)
-    except (KeyError, IndexError, TypeError, ValueError):
+        model = rebuild(Model, arrays)
+        whole = all(np.isfinite(part).all() for part in arrays.values() if part.dtype.kind == "f")
+        whole = whole and _fits_together(model)
+    except (KeyError, IndexError, TypeError, ValueError, ArithmeticError, cv2.error):
         whole = False
     if not whole:
         raise PuppetError(f"{path}: the model is damaged: its parts are missing or do not fit together")
@@ -50,34 +62,20 @@ def load_model(path: Path = DEFAULT_MODEL) -> Model:
 
 
 def save_wireframe(wireframe: Wireframe, path: Path) -> None:
-    _write(path, _wireframe_arrays(wireframe))
+    _write(path, flatten(wireframe, "wireframe."))
 
 
 def load_wireframe(path: Path = WIREFRAME) -> Wireframe:
-    return _wireframe(_read(path))
-
-
-def _stored(value: Any, floats: type) -> Any:
-    array = np.asarray(value)
-    return array.astype(floats) if array.dtype.kind == "f" else array
-
-
-def _wireframe_arrays(wireframe: Wireframe) -> Arrays:
-    return {name: _stored(value, np.float32) for name, value in vars(wireframe).items()}
-
-
-def _wireframe(arrays: Arrays) -> Wireframe:
-    parts = {field.name: _stored(arrays[field.name], np.float64) for field in fields(Wireframe)}
-    parts["unit_names"] = tuple(map(str, arrays["unit_names"]))
-    return Wireframe(**parts)
+    return rebuild(Wireframe, _read(path), "wireframe.")
 
 
 def _fits_together(model: Model) -> bool:
     wireframe, gradients = model.wireframe, model.gradients
     vertices, units, modes = len(wireframe.mean), len(wireframe.unit_names), len(gradients.slope_modes)
     pixels = int(np.prod(texture_shape(wireframe)))
-    shapes = (
+    shapes = [
         (wireframe.mean, (vertices, 3)),
+        (wireframe.triangles, (len(wireframe.triangles), 3)),
         (wireframe.landmarks, (vertices,)),
         (wireframe.mirror, (vertices,)),
         (wireframe.shape_units, (len(wireframe.shape_units), vertices, 3)),
@@ -87,15 +85,36 @@ def _fits_together(model: Model) -> bool:
         (gradients.slope_modes, (modes, 2, pixels)),
         (gradients.mean_gradient, (POSE_PARAMETERS + units, pixels)),
         (gradients.gradient_modes, (modes, POSE_PARAMETERS + units, pixels)),
+    ]
+    if model.own_neutral is not None:
+        shapes.append((model.own_neutral, (6,)))
+    if faces := model.faces:
+        # The aligner has many parts, and the shortest proof that they fit is to run it.
+        shapes.append((faces.aligner.align(np.zeros((CROP, CROP), np.uint8)), (int(wireframe.tied.sum()), 3)))
+        shapes.append((faces.eigenfaces.restore(np.zeros(len(faces.eigenfaces.modes))), (pixels,)))
+    indices = (
+        (wireframe.triangles, vertices),
+        (wireframe.landmarks[wireframe.tied], anatomy.LANDMARK_COUNT),
+        (gradients.regions, pixels),
     )
-    sound = all(array.shape == shape and np.isfinite(array).all() for array, shape in shapes)
-    indices = ((wireframe.triangles, vertices), (wireframe.landmarks, LANDMARK_COUNT), (gradients.regions, pixels))
-    return sound and all(array.dtype.kind == "i" and 0 <= array.min() <= array.max() < end for array, end in indices)
+    return (
+        all(array.shape == shape for array, shape in shapes)
+        and all(array.dtype.kind == "i" and 0 <= array.min() <= array.max() < end for array, end in indices)
+        and not wireframe_fault(wireframe)
+    )
 
 
 def _write(path: Path, arrays: Arrays) -> None:
+    for name, array in arrays.items():
+        if array.dtype.kind == "f":
+            arrays[name] = array.astype(np.float16 if name.endswith(HALF_PRECISION) else np.float32)
     with replacing(path) as scratch, scratch.open("wb") as file:
         np.savez_compressed(file, **{VERSION_KEY: VERSION} | arrays)
+
+
+def _from_format_1(name: str) -> str:
+    """Format 1 had a wireframe and a gradient model only, and named their arrays by the last field alone."""
+    return f"gradients.{name}" if name in GradientModel.__dataclass_fields__ else f"wireframe.{name}"
 
 
 def _read(path: Path) -> Arrays:
@@ -106,8 +125,12 @@ def _read(path: Path) -> Arrays:
         with np.load(path, allow_pickle=False) as archive:
             if (version := int(archive[VERSION_KEY])) > VERSION:
                 raise PuppetError(f"{path}: the model's format {version} needs a newer Face Puppet")
-            return dict(archive)
+            arrays = {_from_format_1(name) if version == 1 else name: np.asarray(archive[name]) for name in archive}
     except OSError as error:
         raise PuppetError(f"{path}: cannot be read: {error.strerror}") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, MemoryError, RuntimeError, KeyError, TypeError, ValueError) as error:
         raise PuppetError(f"{path}: not a Face Puppet model, or a damaged one") from error
+    for name, array in arrays.items():
+        if array.dtype.kind == "f":  # geometry is worked in double precision, and textures in single
+            arrays[name] = array.astype(np.float64 if name.startswith("wireframe.") else np.float32)
+    return arrays

@@ -1,33 +1,30 @@
-"""The hybrid engine: frames in, channel values out."""
+"""The tracker: frames in, channel values out."""
 
 import math
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from .arrays import Floats, Image
 from .assets import DEFAULT_MODEL
 from .channels import BLINKS
-from .eyes.reader import EyeReader
+from .engines import EngineName, make_engine
 from .face import anatomy
 from .face.camera import Camera, project
 from .face.warp import Warp
+from .finding.crops import Square
+from .finding.search import FaceSearch
 from .fitting.active_model import ActiveModel, Match
 from .fitting.follower import Followed, Follower
-from .fitting.performer import GradientKind
+from .fitting.performer import GradientKind, gradient_rule
 from .model import Model, load_model
-from .networks.crops import Square
-from .networks.landmarks import LandmarkNetwork
-from .networks.search import FaceSearch
 from .person.identity import Identity
 from .person.neutral import NeutralFaces
 from .person.person import Knowledge, Person, Sighting
 from .readout import Readout
 from .smoothing import Smoother
 
-Engine = Literal["hybrid", "classic"]
-
-CLEAR_PRESENCE = 5.0  # the network's certainty in a frame that is fit to learn from
+CLEAR_PRESENCE = 5.0  # the landmarker's certainty in a frame that is fit to learn from
 LONGEST_FRAME = 0.2  # seconds that one frame can count for
 BLINK_WAIT = 2.0  # seconds for which learning waits for the eyes to open
 
@@ -36,7 +33,7 @@ BLINK_WAIT = 2.0  # seconds for which learning waits for the eyes to open
 class TrackerSettings:
     gradient: GradientKind = "predicted"
     field_of_view: float = 60.0  # horizontal degrees
-    engine: Engine = "hybrid"
+    engine: EngineName = "hybrid"
 
 
 def chosen(model: str | Path = DEFAULT_MODEL, **settings: Any) -> tuple[Model, TrackerSettings]:
@@ -57,9 +54,11 @@ class Tracker:
         self.person: Person | None = None
         self.person_since = 0.0  # the time at which they came into view
         self._field_of_view = settings.field_of_view
-        self._known = Knowledge(model, warp, NeutralFaces(wireframe), settings.gradient)
-        self._model, self._network, self._eyes = ActiveModel(wireframe, warp), LandmarkNetwork(), EyeReader()
-        self._search, self._readout = FaceSearch(self._network), Readout(wireframe.unit_names)
+        neutral_faces = NeutralFaces(wireframe.landmarks, model.own_neutral)
+        self._known = Knowledge(model, warp, neutral_faces, gradient_rule(model.gradients, settings.gradient))
+        self._model, self._engine = ActiveModel(wireframe, warp), make_engine(settings.engine, model, warp)
+        self._search = FaceSearch(self._engine.detector, self._engine.landmarker)
+        self._readout = Readout(wireframe.unit_names)
         self._corners = wireframe.vertices_at(anatomy.EYE_CORNERS)
         self._identity = Identity(self._known)
         self._follower: Follower | None = None
@@ -93,7 +92,7 @@ class Tracker:
         if followed is None or person is None or follower is None:
             return None
         fit, performer = followed.match.fit, person.performer
-        eyes = self._eyes.read(frame, performer.shape[self._corners], fit.pose, camera)
+        eyes = self._engine.eyes.read(frame, performer.shape[self._corners], fit.pose, camera)
         person.eyes.learn(eyes)
         values = self._readout.values(fit, eyes, person.eyes, time)
         points = project(performer.vertices(fit), fit.pose, camera)
@@ -117,7 +116,7 @@ class Tracker:
         return followed
 
     def _begin(self, person: Person, sighting: Sighting) -> tuple[Follower, Followed]:
-        follower = Follower(self._model, self._network, person.performer, sighting.camera)
+        follower = self._engine.follower(self._model, self._engine.landmarker, person.performer, sighting.camera)
         return follower, follower.begin(sighting.frame, sighting.landmarks)
 
     def _find(self, frame: Image, time: float, camera: Camera) -> Followed | None:

@@ -7,13 +7,12 @@ import cv2
 import numpy as np
 
 from face_puppet.tracking.arrays import Floats, Image
-from face_puppet.tracking.assets import third_party
 from face_puppet.tracking.eyes.patches import eye_axes, patch_to_image
 from face_puppet.tracking.face import anatomy
 from face_puppet.tracking.face.camera import Camera
 from face_puppet.tracking.fitting.registration import register
 from face_puppet.tracking.model import load_wireframe
-from face_puppet.tracking.networks.crops import load_network
+from face_puppet.tracking.networks.loading import load_network
 from face_puppet.tracking.training.photos import PhotoLandmarker, UnusablePhotoError, find_photos, read_photo
 from face_puppet.tracking.training.train import FIELD_OF_VIEW
 
@@ -54,7 +53,7 @@ def _locate(network: cv2.dnn.Net, photo: Image, axes: Floats) -> Floats:
 
 def label_eyes(faces: Path) -> list[LabelledEye]:
     wireframe, landmarker = load_wireframe(), PhotoLandmarker()
-    network, corners = load_network(third_party("iris_landmark.tflite")), wireframe.vertices_at(anatomy.EYE_CORNERS)
+    network, corners = load_network("iris_landmark.tflite"), wireframe.vertices_at(anatomy.EYE_CORNERS)
     eyes = []
     for path in find_photos([faces]):
         try:

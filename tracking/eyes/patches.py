@@ -1,4 +1,4 @@
-"""The picture of an eye that the eye network reads."""
+"""The picture of an eye that is measured."""
 
 import cv2
 import numpy as np

@@ -1,12 +1,11 @@
-"""Measuring the eyes with the project's own small network."""
+"""Measuring the eyes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from ..arrays import Floats, Image
-from ..assets import EYE_NETWORK
 from ..face.camera import Camera, Pose, pixels_per_centimetre
 from ..face.warp import FacePatch
 from .patches import NOSEWARD, RESOLUTION, cut_eye, eye_axes, normalised
@@ -26,16 +25,17 @@ class Eyes:
 
 
 class EyeReader:
-    def __init__(self) -> None:
-        self._network = cv2.dnn.readNetFromONNX(np.fromfile(EYE_NETWORK, np.uint8))
+    def __init__(self, measure: Callable[[Floats], Floats]) -> None:
+        """`measure` gives each patch's opening, and its iris's offsets noseward and down, in centimetres."""
+        self._measure = measure
 
     def read(self, frame: Image, corners: Floats, pose: Pose, camera: Camera) -> Eyes:
         """`corners` are the (4, 3) eye corners in the head's frame."""
         axes = eye_axes(corners, pose, camera)
         pixel_size = pixels_per_centimetre(pose, camera) / RESOLUTION
         face = FacePatch.cut(frame, (_AROUND @ axes).reshape(-1, 2), pixel_size)
-        self._network.setInput(np.array([[normalised(cut_eye(face, eye))] for eye in axes]))
-        openings, noseward, down = self._network.forward().T.astype(float)
+        patches = np.array([normalised(cut_eye(face, eye)) for eye in axes])
+        openings, noseward, down = self._measure(patches).T.astype(float)
         view = pose.view()
         slant = view[:2] / max(view[2], 0.3) * IRIS_AHEAD
         offsets = np.column_stack([noseward * NOSEWARD + slant[0], down - slant[1]])

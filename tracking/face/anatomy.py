@@ -20,3 +20,7 @@ OUTLINE = (
     *(10, 338, 297, 332, 284, 251, 389, 356, 454, 323, 361, 288, 397, 365, 379, 378, 400, 377),
     *(152, 148, 176, 149, 150, 136, 172, 58, 132, 93, 234, 127, 162, 21, 54, 103, 67, 109),
 )
+
+# Every wireframe is tied to these: the corners of the eyes and the mouth, the middle of each lip and brow, the nose's
+# tip and the chin.
+ESSENTIAL = (*EYE_CORNERS, 61, 291, 13, 14, 105, 334, 4, 152)

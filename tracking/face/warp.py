@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Image
 from . import anatomy
+from .triangles import Barycentric
 from .wireframe import Wireframe
 
 RESOLUTION = 4.0  # texture pixels to a centimetre
@@ -78,13 +79,10 @@ class Warp:
         self.places = np.column_stack([(columns - (width - 1) / 2) / RESOLUTION, top - (rows + 0.5) / RESOLUTION])
 
         self._triangles = wireframe.triangles
-        to_shares = np.linalg.inv(np.insert(wireframe.mean[wireframe.triangles, :2], 2, 1, axis=2))
-        shares = to_shares.transpose(2, 0, 1).astype(np.float32) @ np.insert(self.places, 2, 1, 1).T.astype(np.float32)
-        triangle = shares.min(axis=0).argmax(axis=0)
-        self._corners = np.ascontiguousarray(wireframe.triangles[triangle].T, np.intp)  # (3, pixels)
-        self._shares = np.ascontiguousarray(shares[:, triangle, np.arange(len(triangle))])  # (3, pixels)
+        grid = Barycentric.of(self.places, wireframe.mean[:, :2], wireframe.triangles)
+        self.at_pixels = grid.interpolate
 
-        skin = (self._shares.min(axis=0) > -1e-4) & self._clear_of_eyes_and_outline(wireframe)
+        skin = grid.inside() & self._clear_of_eyes_and_outline(wireframe)
         self.skin = skin.astype(np.float32)
         self._skin_image = self.skin.reshape(self.shape)
         self._kernel = cv2.getGaussianKernel(2 * math.ceil(2 * LOCALITY) + 1, LOCALITY, cv2.CV_32F)
@@ -96,17 +94,19 @@ class Warp:
     def _clear_of_eyes_and_outline(self, wireframe: Wireframe) -> Floats:
         eyes = wireframe.mean[wireframe.vertices_at(anatomy.EYE_CORNERS), :2].reshape(2, 2, 2).mean(axis=1)
         clear = (np.linalg.norm((self.places - eyes[:, None]) / EYE_REACH, axis=2) > 1).all(axis=0)
-        outline = cv2.convexHull(wireframe.mean[:, :2].astype(np.float32))
+        outline = cv2.convexHull(wireframe.mean[wireframe.tied, :2].astype(np.float32))
         inside = [cv2.pointPolygonTest(outline, place, measureDist=True) > BORDER for place in self.places.tolist()]
         return np.asarray(clear & inside)
 
     def _blur(self, image: Floats) -> Floats:
         return np.asarray(cv2.sepFilter2D(image, -1, self._kernel, self._kernel, borderType=cv2.BORDER_CONSTANT))
 
-    def at_pixels(self, values: Floats) -> Floats:
-        """(..., vertices, n) values interpolated to (..., pixels, n)."""
-        rows = np.swapaxes(values, -1, -2).astype(np.float32)
-        return np.swapaxes((np.take(rows, self._corners, axis=-1) * self._shares).sum(axis=-2), -1, -2)
+    def coarsened(self, textures: Floats, blur: float) -> Floats:
+        """(n, pixels) textures, blurred by so many pixels."""
+        size = 2 * math.ceil(2 * blur) + 1
+        images = textures.astype(np.float32).reshape(-1, *self.shape)
+        soft = [cv2.GaussianBlur(image, (size, size), blur, borderType=cv2.BORDER_CONSTANT) for image in images]
+        return np.reshape(soft, textures.shape)
 
     def sample(self, patch: FacePatch, points: Floats) -> Floats:
         """(height, width) the brightness under each texture pixel, with the wireframe's vertices at the points."""

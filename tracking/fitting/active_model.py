@@ -1,4 +1,4 @@
-"""The Active Model's search, with the network's landmarks as a prior in the same least squares."""
+"""The Active Model's search: with landmarks as a prior in the same least squares, or alone from coarse to fine."""
 
 import math
 from dataclasses import dataclass
@@ -6,15 +6,16 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Image
 from ..face import anatomy
 from ..face.camera import POSE_PARAMETERS, Camera, image_movements, pixels_per_centimetre, project
 from ..face.gradient import parallax, visibility
-from ..face.warp import FacePatch, Warp
+from ..face.warp import FacePatch, Warp, soft_patch
 from ..face.wireframe import Wireframe
 from .fit import Fit
 from .least_squares import Normal
 from .performer import Performer
+from .registration import rough_pose
 
 LANDMARK_ERROR = 0.3  # centimetres
 OUTLINE_TRUST = 0.3  # the network's outline slides over the cheek as the head turns
@@ -30,6 +31,11 @@ POOL = 7  # pixels across which misfit is averaged, so that a hand or a wrinkle 
 UNIT_SPREAD = 0.5
 RARITY = 4.0  # a unit's cost at 1, beside its square: most units are at rest most of the time
 RARITIES = {"lower_lip_depressor": 1.0, "chin_raiser": 10.0, "mouth_shift_left": 10.0, "mouth_shift_right": 10.0}
+
+# With no landmarks, a search is tied loosely to where it starts.
+POSE_DRIFT, UNIT_DRIFT = (0.05, 0.05, 0.05, 1.0, 1.0, 0.03), 0.2
+COARSENESS = (3.0, 1.5)  # the blur of each level before the finest, in texture pixels
+COARSE_ITERATIONS = 3
 
 ITERATIONS = 4
 SETTLED = 0.03  # centimetres; a shorter step ends the search
@@ -56,11 +62,12 @@ class ActiveModel:
         lids = (anatomy.LEFT_UPPER_LID, anatomy.RIGHT_UPPER_LID, anatomy.LEFT_LOWER_LID, anatomy.RIGHT_LOWER_LID)
         trust = np.where(np.isin(wireframe.landmarks, anatomy.OUTLINE), OUTLINE_TRUST, 1.0)
         trust[np.isin(wireframe.landmarks, [lid[1:-1] for lid in lids])] = LID_TRUST
-        self._trust = np.repeat(trust, 2) / LANDMARK_ERROR**2
+        self._trust = np.repeat(trust * wireframe.tied, 2) / LANDMARK_ERROR**2
         names, free = wireframe.unit_names, np.zeros(POSE_PARAMETERS)
         self._doubt = np.r_[POSE_DOUBT, [BROW_DOUBT if "brow" in name else MOUTH_DOUBT for name in names]]
         self._stiffness = np.diag(np.r_[free, np.full(len(names), UNIT_SPREAD**-2)])
         self._rarity = np.r_[free, [RARITIES.get(name, RARITY) for name in names]]
+        self._drift = np.diag(np.r_[POSE_DRIFT, np.full(len(names), UNIT_DRIFT)] ** -2)
 
     def landmark_evidence(self, performer: Performer, fit: Fit, landmarks: Floats, camera: Camera) -> Normal:
         vertices = performer.vertices(fit) + performer.landmark_offsets
@@ -73,22 +80,67 @@ class ActiveModel:
         damping = Normal(self._stiffness, np.zeros(len(self._reach)))
         return fit.stepped(fit.best_step(self.landmark_evidence(performer, fit, landmarks, camera) + damping))
 
-    def search(self, performer: Performer, fit: Fit, patch: FacePatch, landmarks: Floats, camera: Camera) -> Match:
-        """Minimise the residue r(b) of Zhou and Horain's eq. 3, from a fit that is already near."""
+    def first_match(self, performer: Performer, frame: Image, landmarks: Floats, camera: Camera) -> Match:
+        """Search from all 468 landmarks, with no earlier fit to go by."""
+        points = self.wireframe.place(landmarks)
+        fit = Fit(rough_pose(self.wireframe, points, camera), np.zeros(len(self.wireframe.unit_names)))
+        for _ in range(3):
+            fit = self.approach(performer, fit, points[:, :2], camera)
+        return self.search(performer, fit, frame, points[:, :2], camera)
+
+    def search(self, performer: Performer, fit: Fit, frame: Image, landmarks: Floats, camera: Camera) -> Match:
+        """From a fit that is already near. `landmarks` are (vertices, 2) pixels."""
+        patch = soft_patch(frame, landmarks, pixels_per_centimetre(fit.pose, camera))
+        prior = self.landmark_evidence(performer, fit, landmarks, camera).doubted(self._doubt)
+        return self._descend(performer, fit, patch, prior, camera)
+
+    def search_alone(self, performer: Performer, fit: Fit, frame: Image, camera: Camera) -> Match:
+        """From a fit that may be a centimetre or two out, by the texture alone."""
+        points = project(performer.vertices(fit), fit.pose, camera)
+        patch = soft_patch(frame, points, pixels_per_centimetre(fit.pose, camera))
+        visible, _, gradient = self._view(performer, fit)
+        prior = Normal(self._drift, np.zeros(len(self._reach)))
+        for blur in COARSENESS:
+            # Blurring is linear, so the coarse residue's gradient matrix is the fine one, blurred.
+            coarse = self._warp.coarsened(gradient * visible, blur)
+            for _ in range(COARSE_ITERATIONS):
+                residue = self._texture(performer, fit, patch, camera) - performer.texture
+                residue = self._warp.coarsened(residue[None] * visible, blur)[0]
+                weights = self._weights(residue * blur, np.float32(1))
+                step = fit.best_step(Normal.of(coarse, weights, residue) + prior + self._rest_prior(fit))
+                fit, prior = fit.stepped(step), prior.after(step)
+                if np.abs(step * self._reach).max() < blur * SETTLED * 2:
+                    break
+        return self._descend(performer, fit, patch, prior, camera)
+
+    def _texture(self, performer: Performer, fit: Fit, patch: FacePatch, camera: Camera) -> Floats:
+        return self._warp.texture(patch, project(performer.vertices(fit), fit.pose, camera))
+
+    def _rest_prior(self, fit: Fit) -> Normal:
+        return Normal(self._stiffness, self._stiffness[:, POSE_PARAMETERS:] @ fit.units + self._rarity)
+
+    def _view(self, performer: Performer, fit: Fit) -> tuple[Floats, Floats, Floats]:
+        """From where the fit has the camera: each pixel's visibility and parallax, and the gradient matrix."""
         view = fit.pose.view()
         facing = performer.normals @ view.astype(np.float32)
         rise = parallax(performer.slope, facing, view)
-        gradient = performer.gradient + performer.outward * rise
-        visible = performer.known * visibility(facing)
-        prior = self.landmark_evidence(performer, fit, landmarks, camera).doubted(self._doubt)
-        prior += Normal(self._stiffness, self._stiffness[:, POSE_PARAMETERS:] @ fit.units + self._rarity)
+        return performer.known * visibility(facing), rise, performer.gradient + performer.outward * rise
+
+    def _weights(self, residue: Floats, visible: Floats | np.float32) -> Floats:
+        misfit = cv2.blur((residue * residue).reshape(self._warp.shape), (POOL, POOL)).ravel()
+        weights: Floats = np.float32(TEXTURE_WEIGHT) * visible / (misfit + np.float32(TEXTURE_ERROR**2))
+        return weights
+
+    def _descend(self, performer: Performer, fit: Fit, patch: FacePatch, prior: Normal, camera: Camera) -> Match:
+        """Minimise the residue r(b) of Zhou and Horain's eq. 3."""
+        visible, rise, gradient = self._view(performer, fit)
+        prior += self._rest_prior(fit)
         moved = math.inf
         for _ in range(ITERATIONS):
-            texture = self._warp.texture(patch, project(performer.vertices(fit), fit.pose, camera))
+            texture = self._texture(performer, fit, patch, camera)
             residue = texture - performer.texture
             if moved > REWEIGH:
-                misfit = cv2.blur((residue * residue).reshape(self._warp.shape), (POOL, POOL)).ravel()
-                weights = np.float32(TEXTURE_WEIGHT) * visible / (misfit + np.float32(TEXTURE_ERROR**2))
+                weights = self._weights(residue, visible)
                 weighted = gradient * weights
                 hessian = weighted @ gradient.T
             evidence = Normal(hessian, weighted @ residue) + prior

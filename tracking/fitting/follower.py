@@ -1,6 +1,7 @@
 """Following a face through one unbroken run of frames."""
 
 import math
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
 import cv2
@@ -8,28 +9,15 @@ import numpy as np
 
 from ..arrays import Floats, Image
 from ..face import anatomy
-from ..face.camera import Camera, Pose, pixels_per_centimetre, project
-from ..face.warp import soft_patch
-from ..networks.crops import Square
-from ..networks.landmarks import LandmarkNetwork, Landmarks, square_around
+from ..face.camera import Camera, Pose, project
+from ..finding.crops import Square
+from ..finding.landmarks import Landmarker, Landmarks, square_around
 from .active_model import ActiveModel, Match
 from .fit import Fit
 from .performer import Performer
-from .registration import rough_pose
 
 MOMENTUM = 0.85  # the share of the head's last movement that is expected again
-LOYALTY = 0.8  # the share of the last disagreement with the network that a search starts with
-JUMP = 0.75  # mean centimetres on each axis from the expected face to the network's, beyond which the past is no guide
-
-# The network costs more than all the rest, so it rests while the Active Model copes alone.
-CALM_REST, BUSY_REST = 0.09, 0.05  # seconds
-BUSY_UNITS = 0.06  # change in a frame
-FAST_HEAD = 1.5  # centimetres in a frame
-SURE_LIKENESS = 0.7
-LIKENESS_DROP = 0.08
-
-LOST_PRESENCE = 0.0  # the face is lost when the network is less sure than this
-HOLD_LIKENESS = 0.7  # and the texture is less like the performer's than this
+LIKENESS_DROP = 0.08  # from one frame to the next, beyond which something has happened
 UNKNOWN_NOISE = 0.3
 BURST = 0.9  # the share of one frame's flicker that counts as noise, as where a codec runs out of bits
 
@@ -39,75 +27,54 @@ class Followed:
     """What one frame showed."""
 
     match: Match
-    landmarks: Landmarks | None  # None where the network rested or saw no face
+    landmarks: Landmarks | None  # None where the landmarker rested or saw no face
     noise: float  # how much the texture flickers from frame to frame
     abrupt: bool  # the face came into view or changed at a stroke, so it may be someone else's
 
 
-class Follower:
-    def __init__(self, model: ActiveModel, network: LandmarkNetwork, performer: Performer, camera: Camera) -> None:
-        self._model, self._network, self.camera = model, network, camera
+class Follower(ABC):
+    def __init__(self, model: ActiveModel, landmarker: Landmarker, performer: Performer, camera: Camera) -> None:
+        self._model, self._landmarker, self.camera = model, landmarker, camera
         self._corners = model.wireframe.vertices_at(anatomy.EYE_CORNERS)
         self._noise = UNKNOWN_NOISE
-        self._checked_at = -math.inf
+        self._checked_at = -math.inf  # when the landmarker last ran
         self._performer = performer
         self._fit = self._expected = performer.reference
-        self._disagreement = np.zeros((len(performer.shape), 2))  # pixels from the fit to the network's landmarks
+        self._disagreement = np.zeros((len(performer.shape), 2))  # pixels from the fit to the last landmarks
         self._texture: Floats | None = None
-        self._likeness = self._rest = 0.0
-        self.place = Square(0, 0, 0)  # where the network last saw the face
+        self._likeness = 0.0
+        self.place = Square(0, 0, 0)  # where the landmarker last saw the face
 
     def begin(self, frame: Image, landmarks: Landmarks) -> Followed:
         """Fit a frame with no earlier one to go by."""
-        wireframe = self._model.wireframe
-        points = landmarks.points[wireframe.landmarks]
-        fit = Fit(rough_pose(wireframe, points, self.camera), np.zeros(len(wireframe.unit_names)))
-        for _ in range(3):
-            fit = self._model.approach(self._performer, fit, points[:, :2], self.camera)
-        match = self._search(frame, fit, points[:, :2])
+        return self._restart(self._first_match(frame, landmarks), landmarks)
+
+    @abstractmethod
+    def follow(self, frame: Image, time: float) -> Followed | None:
+        """Fit the next frame, or None if the face is lost."""
+
+    def _first_match(self, frame: Image, landmarks: Landmarks) -> Match:
+        return self._model.first_match(self._performer, frame, landmarks.points, self.camera)
+
+    def _restart(self, match: Match, landmarks: Landmarks) -> Followed:
         self._fit, self._texture = match.fit, None
         return self._advance(match, landmarks)
 
-    def follow(self, frame: Image, time: float) -> Followed | None:
-        """Fit the next frame, or None if the face is lost."""
-        expected, alone = self._points(self._expected) + self._disagreement, None
-        if time - self._checked_at < self._rest:
-            alone = self._search(frame, self._expected, expected)
-            if alone.likeness > self._likeness - LIKENESS_DROP:
-                return self._advance(alone, None)
-        self._checked_at = time
-        landmarks = self._network.locate(frame, square_around(expected, expected[self._corners]))
-        if landmarks.presence < LOST_PRESENCE:
-            alone = alone or self._search(frame, self._expected, expected)
-            return self._advance(alone, None) if alone.likeness > HOLD_LIKENESS else None
-        points = landmarks.points[self._model.wireframe.landmarks, :2]
-        if np.abs(points - expected).mean() > JUMP * pixels_per_centimetre(self._fit.pose, self.camera):
-            return self.begin(frame, self._network.locate(frame, landmarks.square()))
-        start = self._model.approach(
-            self._performer, self._expected, points - LOYALTY * self._disagreement, self.camera
-        )
-        return self._advance(self._search(frame, start, points), landmarks)
+    def _square(self, points: Floats) -> Square:
+        return square_around(points[self._model.wireframe.tied], points[self._corners])
 
     def _points(self, fit: Fit) -> Floats:
-        """Where the network's landmarks should be for a fit."""
+        """Where the landmarks should be for a fit."""
         return project(self._performer.vertices(fit) + self._performer.landmark_offsets, fit.pose, self.camera)
-
-    def _search(self, frame: Image, start: Fit, landmarks: Floats) -> Match:
-        patch = soft_patch(frame, landmarks, pixels_per_centimetre(start.pose, self.camera))
-        return self._model.search(self._performer, start, patch, landmarks, self.camera)
 
     def _advance(self, match: Match, landmarks: Landmarks | None) -> Followed:
         before, fit = self._fit, match.fit
         if landmarks is not None:
             self.place = landmarks.square()
-            self._disagreement = landmarks.points[self._model.wireframe.landmarks, :2] - self._points(fit)
+            self._disagreement = self._model.wireframe.place(landmarks.points)[:, :2] - self._points(fit)
         turn = cv2.Rodrigues(before.pose.rotation.T @ fit.pose.rotation)[0]
         shift = fit.pose.position - before.pose.position
         ahead = Pose(fit.pose.rotation @ cv2.Rodrigues(MOMENTUM * turn)[0], fit.pose.position + MOMENTUM * shift)
-        if self._texture is None or match.likeness < SURE_LIKENESS or math.hypot(*shift[:2]) > FAST_HEAD:
-            self._rest = 0.0
-        else:
-            self._rest = BUSY_REST if np.abs(fit.units - before.units).max() > BUSY_UNITS else CALM_REST
         abrupt = self._texture is None or match.likeness < self._likeness - 2 * LIKENESS_DROP
         flicker = 0.0
         if self._texture is not None:

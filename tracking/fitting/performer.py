@@ -1,34 +1,43 @@
 """What the Active Model knows of the person before the camera: their shape, their texture, and its gradient."""
 
+from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
 
-from ..arrays import Floats
-from ..face.camera import Camera, project
-from ..face.gradient import outward, visibility
-from ..face.warp import FacePatch, Warp
-from ..face.wireframe import deform
-from ..model import Model
+from ..arrays import Floats, Image
+from ..face.camera import Camera, pixels_per_centimetre, project
+from ..face.gradient import GradientModel, outward, visibility
+from ..face.warp import Warp, soft_patch
+from ..face.wireframe import Wireframe, deform
 from .fit import Fit
 from .registration import Registration
 
 GradientKind = Literal["predicted", "mean"]
+GradientRule = Callable[[Floats], tuple[Floats, Floats]]  # from a texture's slope to the slope and matrix to go by
 MAX_SAMPLES = 16
 RESHAPE = 0.15  # centimetres of change in shape after which its derivatives are worked out again
 SAME_VIEW = 0.08  # radians
 SAME_EXPRESSION = 0.2  # of any unit
 
 
+def gradient_rule(gradients: GradientModel, kind: GradientKind) -> GradientRule:
+    """The classical Active Model's (eq. 10), or the dynamical one's (eq. 16 and 18)."""
+    if kind == "mean":
+        return lambda _: (gradients.mean_slope, gradients.mean_gradient)
+    return lambda slope: (slope, gradients.predict(slope))
+
+
 class Performer:
     def __init__(
-        self, model: Model, warp: Warp, kind: GradientKind, seen: Registration, patch: FacePatch, camera: Camera
+        self, wireframe: Wireframe, warp: Warp, rule: GradientRule, seen: Registration, frame: Image, camera: Camera
     ) -> None:
-        self._model, self._warp, self._kind = model, warp, kind
+        self._wireframe, self._warp, self._rule = wireframe, warp, rule
         self.reference = seen.fit  # how the face was posed when its texture was taken
         self.shape = seen.shape  # (vertices, 3) at rest
-        self.landmark_offsets = np.zeros_like(seen.shape)  # from there to where the network puts them on average
-        self.texture = warp.texture(patch, project(self.vertices(seen.fit), seen.fit.pose, camera))
+        self.landmark_offsets = np.zeros_like(seen.shape)  # from there to where the landmarks are on average
+        points = project(self.vertices(seen.fit), seen.fit.pose, camera)
+        self.texture = warp.texture(soft_patch(frame, points, pixels_per_centimetre(seen.fit.pose, camera)), points)
         self.samples = 1  # frames averaged into the texture
         self._measure_shape()
         facing = self.normals @ seen.fit.pose.view().astype(np.float32)
@@ -36,7 +45,7 @@ class Performer:
         self._predict_gradient()
 
     def vertices(self, fit: Fit) -> Floats:
-        return deform(self.shape, self._model.wireframe.animation_units, fit.units)
+        return deform(self.shape, self._wireframe.animation_units, fit.units)
 
     def likeness(self, texture: Floats, visible: Floats) -> float:
         """The correlation of a texture with the performer's."""
@@ -50,7 +59,7 @@ class Performer:
 
     def _measure_shape(self) -> None:
         shape = self._measured_shape = self.shape
-        self.movements = self._model.wireframe.movements(shape)
+        self.movements = self._wireframe.movements(shape)
         self.normals = self._warp.normals(shape)
         self.outward = outward(self._warp.at_pixels(self.movements), self.normals)
 
@@ -72,9 +81,4 @@ class Performer:
             self._predict_gradient()
 
     def _predict_gradient(self) -> None:
-        gradients = self._model.gradients
-        if self._kind == "mean":
-            self.slope, self.gradient = gradients.mean_slope, gradients.mean_gradient
-        else:
-            self.slope = self._warp.slope(self.texture)
-            self.gradient = gradients.predict(self.slope)
+        self.slope, self.gradient = self._rule(self._warp.slope(self.texture))

@@ -29,6 +29,7 @@ ITERATIONS = 5
 class Registration:
     fit: Fit
     shape: Floats  # (vertices, 3) the face at rest: mean + S sigma, and what is left of the landmarks
+    sigma: Floats | None = None  # (shapes,) where it is known
 
 
 def similarity(model: Floats, seen: Floats) -> tuple[Floats, float]:
@@ -64,10 +65,10 @@ def register(wireframe: Wireframe, landmarks: Floats, camera: Camera, active: Co
         now = vertices()
         movements = np.concatenate([wireframe.movements(now), wireframe.shape_units])
         jacobian = image_movements(now, movements, fit.pose, camera).reshape(len(movements), -1)
-        weights = np.full(jacobian.shape[1], (LANDMARK_ERROR * pixels_per_centimetre(fit.pose, camera)) ** -2)
+        weights = np.repeat(wireframe.tied, 2) * (LANDMARK_ERROR * pixels_per_centimetre(fit.pose, camera)) ** -2
         residual = (project(now, fit.pose, camera) - landmarks[:, :2]).ravel()
         prior = Normal(np.diag(stiffness), stiffness * np.r_[np.zeros(POSE_PARAMETERS), fit.units, sigma])
         step = fit.best_step(Normal.of(jacobian, weights, residual) + prior)
-        fit, sigma = fit.stepped(step), sigma + step[-shapes:]
-    exact = lift(landmarks[:, :2], vertices(), fit.pose, camera)
-    return Registration(fit, deform(exact, wireframe.animation_units, -fit.units))
+        fit, sigma = fit.stepped(step), sigma + step[POSE_PARAMETERS + count :]
+    left_over = wireframe.follow_tied(lift(landmarks[:, :2], vertices(), fit.pose, camera) - vertices())
+    return Registration(fit, deform(wireframe.mean, wireframe.shape_units, sigma) + left_over, sigma)

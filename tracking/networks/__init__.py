@@ -1,1 +1,1 @@
-"""The pretrained networks that find a face and place landmarks on it."""
+"""The hybrid engine's own parts: the networks that find a face, place landmarks on it and read its eyes."""

@@ -6,12 +6,11 @@ import cv2
 import numpy as np
 
 from ..arrays import Image
-from ..assets import third_party
-from .crops import Square, crop, load_network
+from ..finding.crops import MARGIN, Square, crop
+from .loading import load_network
 
 SIZE = 128
 MIN_LOGIT = 0.0
-MARGIN = 1.5  # the landmark network wants this much more than the face's box
 # One centre for each output row, in input pixels: two to a cell of the fine grid, six to a cell of the coarse one.
 ANCHORS = np.concatenate(
     [
@@ -21,22 +20,9 @@ ANCHORS = np.concatenate(
 )
 
 
-def search_windows(frame: Image) -> list[Square]:
-    """The whole frame, then overlapping tiles in which a face too small for the first is large enough."""
-    height, width = frame.shape[:2]
-    windows = [Square(width / 2, height / 2, max(height, width))]
-    side = 0.45 * max(height, width)
-
-    def centres(length: int) -> list[float]:
-        count = math.ceil(max(length - side, 0) / (0.7 * side)) + 1
-        return list(np.linspace(side / 2, length - side / 2, count)) if count > 1 else [length / 2]
-
-    return windows + [Square(x, y, side) for y in centres(height) for x in centres(width)]
-
-
 class FaceDetector:
     def __init__(self) -> None:
-        self._network = load_network(third_party("face_detection_short_range.tflite"))
+        self._network = load_network("face_detection_short_range.tflite")
 
     def detect(self, frame: Image, window: Square) -> list[Square]:
         """A crop for the landmark network around each face in an upright window, the largest first."""

@@ -4,14 +4,16 @@ It is the look that they dwell in most, among those that could be somebody's neu
 """
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..face import anatomy
 from ..face.wireframe import Wireframe
 from ..fitting.registration import similarity
+from ..model import load_wireframe
 
 # For each of the measures below, in centimetres: the change that makes another look, and the network's own error.
 TOLERANCES = np.array([0.16, 0.16, 0.3, 0.16, 0.25, 0.2])
@@ -20,8 +22,13 @@ ERRORS = np.array([0.15, 0.04, 0.05, 0.03, 0.1, 0.1])
 EXPRESSIONS = {
     (1, 0, 0, 0, 0, 0): ("jaw_drop", "upper_lip_raiser", "lower_lip_depressor"),
     (0, 2, 1, 0, 0, 0): ("smile_left", "smile_right"),
+    (0, -2, 1, 0, 0, 0): ("frown_left", "frown_right", "mouth_stretch"),
+    (0, 0, -1, 0, 0, 0): ("pucker",),
+    (0, 0, 0, 1, 0, 0): ("inner_brow_raiser", "outer_brow_raiser_left", "outer_brow_raiser_right"),
+    (0, 0, 0, -1, 0, 0): ("brow_lowerer_left", "brow_lowerer_right"),
 }
 PLAIN_EXPRESSION = 4.0  # standard deviations among neutral faces
+OWN_SPREAD = 0.2  # how much one person's neutral face seems to vary, as a share of how much people's do
 STEADY = 0.15  # centimetres that a vertex may move with expressions, and still serve to align faces
 VIEW_TOLERANCE = 0.25  # radians
 VIEW_SPREAD = 0.2  # radians off frontal that cost as much as a standard deviation of a measure
@@ -33,15 +40,16 @@ MARGIN = 1.5  # by which a look must outscore the one in use
 MAX_LOOKS = 32
 
 
-def measures(wireframe: Wireframe) -> Floats:
-    """(6, vertices * 3) linear measures of a face.
+def measures(wireframe: Wireframe, known: Collection[int]) -> Floats:
+    """(6, vertices * 3) linear measures of a face, from the landmarks that are known.
 
     They are: lip gap, corner lift, mouth width, brow height, the corners' slant, and the brows' slant.
     """
 
     def mean(axis: int, *landmarks: int) -> Floats:
         row = np.zeros(wireframe.mean.shape)
-        row[wireframe.vertices_at(landmarks), axis] = 1 / len(landmarks)
+        used = [landmark for landmark in landmarks if landmark in known]
+        row[wireframe.vertices_at(used), axis] = 1 / len(used)
         return row.ravel()
 
     right, left = anatomy.OUTER_UPPER_LIP[0], anatomy.OUTER_UPPER_LIP[-1]
@@ -59,26 +67,31 @@ def measures(wireframe: Wireframe) -> Floats:
 
 
 class NeutralFaces:
-    """How the measures vary among neutral faces, by the wireframe's shape units."""
+    """How the measures vary among neutral faces, by the shape units of the bundled wireframe."""
 
-    def __init__(self, wireframe: Wireframe) -> None:
-        self._measures, self._mean = measures(wireframe), wireframe.mean
-        self._steady = np.linalg.norm(wireframe.animation_units, axis=2).max(axis=0) < STEADY
+    def __init__(self, known: Ints, own: Floats | None = None) -> None:
+        """`known` are the landmarks that will be seen, and `own` the measures of the one person who will be."""
+        wireframe = load_wireframe()
+        self._measures, self._mean = measures(wireframe, set(known.tolist())), wireframe.mean
+        self._landmarks, self._rest = wireframe.landmarks, 0.0 if own is None else own
+        moves = np.linalg.norm(wireframe.animation_units, axis=2).max(axis=0)
+        self._steady = (moves < STEADY) & np.isin(wireframe.landmarks, known)
         spread = self._measures @ wireframe.shape_units.reshape(len(wireframe.shape_units), -1).T
+        spread *= 1.0 if own is None else OWN_SPREAD
         self._covariance = spread @ spread.T + np.diag(ERRORS**2)
         self._precision = np.linalg.inv(self._covariance)
 
     def measure(self, landmarks: Floats) -> tuple[Floats, Floats]:
-        """How the network's (vertices, 3) face differs from the mean one, and the direction that it is seen from.
+        """How the (468, 3) face differs from the mean one, and the direction that it is seen from.
 
         It does not use the tracker's fit, which a bad reference would skew in its own favour.
         """
-        seen = landmarks * [1, -1, -1]
+        seen = landmarks[self._landmarks] * [1, -1, -1]
         turn, scale = similarity(self._mean[self._steady], seen[self._steady])
-        return self._measures @ (seen @ turn / scale - self._mean).ravel(), turn[2]
+        return self._measures @ (seen @ turn / scale - self._mean).ravel() - self._rest, turn[2]
 
     def plainly_active(self, measured: Floats) -> list[str]:
-        """The units of expressions that nobody's face shows at rest. Brows differ too much among people to tell."""
+        """The units of expressions that no face shows at rest. Few are plain unless the person's own is known."""
         return [
             unit
             for shows, units in EXPRESSIONS.items()

@@ -6,15 +6,15 @@ import numpy as np
 
 from ..arrays import Floats, Image
 from ..eyes.resting import RestingEyes
-from ..face.camera import Camera, lift, pixels_per_centimetre
-from ..face.warp import Warp, soft_patch
+from ..face.camera import Camera, lift
+from ..face.warp import Warp
+from ..finding.landmarks import Landmarks
 from ..fitting.active_model import Match
 from ..fitting.fit import Fit
-from ..fitting.performer import MAX_SAMPLES, GradientKind, Performer
+from ..fitting.performer import MAX_SAMPLES, GradientRule, Performer
 from ..fitting.registration import Registration, register
 from ..fitting.relief import Relief
 from ..model import Model
-from ..networks.landmarks import Landmarks
 from .neutral import NeutralFaces, NeutralFinder
 
 RELIEF_INTERVAL = 0.09  # seconds
@@ -29,7 +29,7 @@ class Knowledge:
     model: Model
     warp: Warp
     neutral_faces: NeutralFaces
-    gradient: GradientKind
+    gradient: GradientRule
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Person:
         self.settled = self._calibrated = False
         self._known = knowledge
         self._since_relief = self._stale_for = 0.0
-        measured, view = knowledge.neutral_faces.measure(self._points(sighting))
+        measured, view = knowledge.neutral_faces.measure(sighting.landmarks.points)
         self._take_reference(sighting, self._register(sighting, measured))
         self._finder = NeutralFinder(knowledge.neutral_faces, measured, view)
 
@@ -62,7 +62,7 @@ class Person:
         """From a clear frame, `seconds` after the last. It may replace `performer`."""
         like_reference = self.performer.is_like(match.fit)
         if not self._calibrated:
-            measured, view = self._known.neutral_faces.measure(self._points(sighting))
+            measured, view = self._known.neutral_faces.measure(sighting.landmarks.points)
             if self._finder.observe(measured, view, seconds, like_reference):
                 self._take_reference(sighting, self._register(sighting, measured))
                 return
@@ -84,7 +84,7 @@ class Person:
             self.performer.absorb(match.texture, seen - vertices)
 
     def _points(self, sighting: Sighting) -> Floats:
-        return sighting.landmarks.points[self._known.model.wireframe.landmarks]
+        return self._known.model.wireframe.place(sighting.landmarks.points)
 
     def _register(self, sighting: Sighting, measured: Floats) -> Registration:
         # A mouth that is plainly not at rest should show as an expression until a better face comes.
@@ -97,7 +97,6 @@ class Person:
         return Registration(Fit(fit.pose, np.zeros_like(fit.units)), shape)
 
     def _take_reference(self, sighting: Sighting, seen: Registration) -> None:
-        known, camera = self._known, sighting.camera
-        patch = soft_patch(sighting.frame, self._points(sighting)[:, :2], pixels_per_centimetre(seen.fit.pose, camera))
-        self.performer = Performer(known.model, known.warp, known.gradient, seen, patch, camera)
-        self._relief = Relief(known.model.wireframe, known.warp, self.performer)
+        wireframe, warp = self._known.model.wireframe, self._known.warp
+        self.performer = Performer(wireframe, warp, self._known.gradient, seen, sighting.frame, sighting.camera)
+        self._relief = Relief(wireframe, warp, self.performer)

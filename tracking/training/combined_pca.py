@@ -11,6 +11,7 @@ from ..arrays import Bools, Floats, Ints
 from ..face.gradient import GradientModel
 from ..face.warp import Warp
 from ..face.wireframe import Wireframe
+from ..subspace import principal_axes
 from .numerical_gradient import Example
 
 REGION_SIDE = 6  # texture pixels
@@ -18,12 +19,6 @@ MODES = 24
 BLOCK_MODES = 36  # kept by each of the first two PCAs
 STILL = 0.01  # a parameter that moves a region by less than this share of its reach is left out there
 RIDGE = 0.01  # the slope's noise, as a share of its mean variance
-
-
-def principal_axes(covariance: Floats, count: int) -> tuple[Floats, Floats]:
-    """The largest variances, and their axes as columns."""
-    variances, axes = np.linalg.eigh(covariance)
-    return np.maximum(variances[::-1][:count], 0), axes[:, ::-1][:, :count]
 
 
 def combined_pca(covariance: Floats, slope_size: int) -> tuple[Floats, Floats]:

@@ -8,9 +8,10 @@ import numpy as np
 
 from ..arrays import Image
 from ..errors import PuppetError
-from ..networks.crops import Square
-from ..networks.detector import FaceDetector, search_windows
-from ..networks.landmarks import LandmarkNetwork, Landmarks
+from ..finding.crops import Square, search_windows
+from ..finding.landmarks import Landmarks
+from ..networks.detector import FaceDetector
+from ..networks.landmarks import LandmarkNetwork
 
 SUFFIXES = {".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
 LONGEST_SIDE = 1600  # pixels; larger photos are reduced

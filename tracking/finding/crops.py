@@ -1,13 +1,14 @@
-"""Cutting a network's input out of a frame."""
+"""Cutting a square out of a frame."""
 
 import math
 from dataclasses import dataclass
-from pathlib import Path
 
 import cv2
 import numpy as np
 
 from ..arrays import Floats, Image
+
+MARGIN = 1.5  # a landmarker wants this much more than the face
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,16 @@ class Square:
         half = (size - 1) / 2
         return np.array([[cos, -sin, self.x - half * (cos - sin)], [sin, cos, self.y - half * (sin + cos)]])
 
+    def from_crop(self, points: Floats, size: int) -> Floats:
+        """(n, 3) points with depth, from a crop's pixels to the frame's."""
+        affine = self.to_frame(size)
+        return np.column_stack([points[:, :2] @ affine[:, :2].T + affine[:, 2], points[:, 2] * self.side / size])
+
+    def into_crop(self, points: Floats, size: int) -> Floats:
+        affine = self.to_frame(size)
+        flat = (points[:, :2] - affine[:, 2]) @ np.linalg.inv(affine[:, :2]).T
+        return np.column_stack([flat, points[:, 2] * size / self.side])
+
 
 def crop(frame: Image, square: Square, size: int, border: int = cv2.BORDER_REPLICATE) -> Image:
     """The square as a size x size image, at a cost that does not depend on the frame's size."""
@@ -40,6 +51,16 @@ def crop(frame: Image, square: Square, size: int, border: int = cv2.BORDER_REPLI
     return np.asarray(cut if dense == size else cv2.resize(cut, (size, size), interpolation=cv2.INTER_AREA))
 
 
-def load_network(path: Path) -> cv2.dnn.Net:
-    # From memory, since OpenCV cannot open a non-ASCII path on Windows.
-    return cv2.dnn.readNetFromTFLite(np.fromfile(path, np.uint8))
+def search_windows(frame: Image) -> list[Square]:
+    """The whole frame, then overlapping tiles in which a face too small for the first is large enough."""
+    height, width = frame.shape[:2]
+    windows = [Square(width / 2, height / 2, max(height, width))]
+    side = 0.45 * max(height, width)
+
+    def centres(length: int) -> list[float]:
+        count = math.ceil(max(length - side, 0) / (0.7 * side)) + 1
+        return list(np.linspace(side / 2, length - side / 2, count)) if count > 1 else [length / 2]
+
+    return windows + [Square(x, y, side) for y in centres(height) for x in centres(width)]
+
+

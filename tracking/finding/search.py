@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Iterator
+from typing import Protocol
 
 from ..arrays import Image
-from .crops import Square
-from .detector import FaceDetector, search_windows
-from .landmarks import LandmarkNetwork, Landmarks
+from .crops import Square, search_windows
+from .landmarks import Landmarker, Landmarks
 
 MIN_PRESENCE = 3.0
 TILES_A_FRAME = 2
@@ -15,9 +15,14 @@ GLANCE_INTERVAL = 1.0  # seconds between looks around for bystanders
 BYSTANDER_MEMORY = 10.0  # seconds
 
 
+class Detector(Protocol):
+    def detect(self, frame: Image, window: Square) -> list[Square]:
+        """A crop for a landmarker around each face in an upright window."""
+
+
 class FaceSearch:
-    def __init__(self, network: LandmarkNetwork) -> None:
-        self._detector, self._network = FaceDetector(), network
+    def __init__(self, detector: Detector, landmarker: Landmarker) -> None:
+        self._detector, self._landmarker = detector, landmarker
         self._next_tile = 0
         self._bystanders: list[tuple[float, Square]] = []
         self._glanced_at = -math.inf
@@ -39,7 +44,7 @@ class FaceSearch:
             for square in sorted(squares, key=lambda square: -square.side):
                 if len(tried) < MAX_FACES and not any(square.is_near(other) for other in tried):
                     tried.append(square)
-                    if (landmarks := self._network.settle(frame, square)).presence > MIN_PRESENCE:
+                    if (landmarks := self._landmarker.settle(frame, square)).presence > MIN_PRESENCE:
                         yield landmarks
 
     def glance_around(self, frame: Image, time: float, performer: Square) -> None:
