@@ -1,142 +1,190 @@
-"""Ties a take's channels to one character's shape keys and bones."""
+"""Ties a take's values to one character, by the mapping that it has stored or else by matching its names."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Protocol
 
 import bpy
 import numpy as np
-from mathutils import Euler, Matrix, Quaternion
+from mathutils import Matrix
 
 from ..tracking.arrays import Floats
-from ..tracking.channels import INDEX, NAMES
+from ..tracking.channels import NAMES
 from ..tracking.errors import PuppetError
 from ..tracking.tuning import POSITION
 from . import names
-from .character import Skeleton, facing, find_root, find_shape_keys, find_skeleton
-from .properties import Owner, Property
-
-Curves = Iterator[tuple[Property, Floats]]  # each is (frames,), or (frames, components) for a vector
-ROTATION_PROPERTIES = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
-
-
-class Drive(Protocol):
-    def curves(self, values: Floats) -> Curves:
-        """The properties that it moves, given tuned values of shape (frames, channels)."""
-
-
-@dataclass(frozen=True)
-class KeyDrive:
-    keys: tuple[Property, ...]
-    gains: Floats  # (keys, channels)
-
-    def curves(self, values: Floats) -> Curves:
-        return zip(self.keys, (self.gains @ values.T).clip(0, 1), strict=True)
+from .bone_drives import BoneDrives
+from .bones import Bone
+from .character import Character, find_root
+from .drives import WIDTH, Curves, Drive, MoveDrive, is_tracked, signals_of
+from .facing import facing, to_world
+from .mapping.matching import match
+from .mapping.model import ROLES, Link, Mapping
+from .mapping.stored import load_mapping
+from .obstacles import Obstacle, find_obstacles, sentences
+from .properties import Owner, Property, is_addressable
+from .value_drives import Value, ValueDrives, value_drive
 
 
 @dataclass(frozen=True)
-class BoneDrive:
-    rotation: Property
-    mode: str  # the bone's rotation mode
-    gains: Floats  # (3, channels), giving radians about the take's X, Y and Z
-    share: float  # of that rotation
-    to_bone: Quaternion  # from the take's axes to the bone's at rest
-
-    def curves(self, values: Floats) -> Curves:
-        rows, euler = [], Euler()
-        for angles in (values @ self.gains.T).tolist():
-            turn = Quaternion().slerp(Euler(angles, "ZXY").to_quaternion(), self.share)
-            local = self.to_bone @ turn @ self.to_bone.conjugated()
-            if self.mode == "QUATERNION":
-                rows.append(local[:])
-            elif self.mode == "AXIS_ANGLE":
-                rows.append((local.angle, *local.axis))
-            else:
-                euler = local.to_euler(self.mode, euler)
-                rows.append(euler[:])
-        yield self.rotation, np.array(rows)
-
-
-@dataclass(frozen=True)
-class PositionDrive:
-    """Slides the whole character by its delta location, which adds to its own animation and stretches no neck."""
-
-    location: Property
-    to_parent: Floats  # (3, 3) from the take's centimetres to the space of the object's location
-
-    def curves(self, values: Floats) -> Curves:
-        yield self.location, values[:, POSITION] @ self.to_parent.T
+class Report:
+    origin: str  # the families that were matched, or the preset
+    matched: tuple[str, ...]  # movements, in words
+    unmatched: tuple[str, ...]
+    problems: tuple[str, ...]  # sentences
+    clearable: bool  # whether `clear_obstacles` would mend any of them
+    broken: frozenset[int]  # the links that name nothing on the character
+    neck_held: bool  # whether the neck gave up its share to keep the shoulders still
 
 
 @dataclass(frozen=True)
 class Binding:
     name: str  # the character's
-    drives: tuple[Drive, ...]
-    shapes: frozenset[str]  # the ARKit shapes that were found
+    root: Owner
+    report: Report
+    shapes: frozenset[str]  # the tracked ARKit shapes that it shows, without the gaze
     bones: tuple[str, ...]
+    drives: tuple[Drive, ...]
+    shape_drives: tuple[Drive, ...]  # only for a take that has the 52 shapes
+    mirrored: bool
+    stretch: Floats | None  # (3, 3) the object's uneven scale, in the take's axes
 
     @property
     def shortfall(self) -> str:
-        """What the character lacks for a whole performance, in words; empty if nothing."""
-        found, wanted = len(self.shapes & names.FACE_KEYS.keys()), len(names.FACE_KEYS)
-        lacks = [f"{found} of the {wanted} ARKit shape keys in use"] if found < wanted else []
-        lacks += [] if self.bones else ["no head bone"]
-        return f"{self.name} has {' and '.join(lacks)}" if lacks else ""
+        """What the character lacks for a whole performance, or what is in the way, in words; empty if nothing."""
+        lacks = [f"{self.name} has no match for {', '.join(self.report.unmatched)}"] if self.report.unmatched else []
+        return ". ".join([*lacks, *self.report.problems])
 
     def curves(self, values: Floats) -> Curves:
-        for drive in self.drives:
-            yield from drive.curves(values)
+        """Each property that it moves, given tuned values of shape (frames, channels), or with the 52 shapes too."""
+        signals = signals_of(values, self.mirrored, self.stretch)
+        for drive in self.drives + self.shape_drives if values.shape[1] > len(NAMES) else self.drives:
+            yield from drive.curves(signals)
 
 
 def bind(part: bpy.types.Object, follow_position: bool = False) -> Binding:
     """Bind the character that `part` belongs to."""
-    root = find_root(part)
-    skeleton = find_skeleton(root)
-    table = names.FACE_KEYS if skeleton and skeleton.eyes else names.FACE_KEYS | names.GAZE_KEYS
-    keys = {
-        Property(Owner("shape_keys", key.session_uid), key.key_blocks[name].path_from_id(), "value"): shape
-        for key in find_shape_keys(root)
-        for shape, name in names.find_keys(table, key.key_blocks.keys()).items()
-    }
-    if not keys and not skeleton:
-        raise PuppetError(f"{root.name} has no ARKit-named shape keys and no head bone that can be animated")
-    axes = facing(root, skeleton)
-    turns = list(_turns(skeleton)) if skeleton else []
-    drives: list[Drive] = [KeyDrive(tuple(keys), _gains([table[shape] for shape in keys.values()], len(keys)))]
-    drives += [_bone_drive(bone, channels, share, axes) for bone, channels, share in turns]
-    if follow_position:
-        drives.append(_position_drive(root, axes))
-    return Binding(root.name, tuple(drives), frozenset(keys.values()), tuple(bone.name for bone, *_ in turns))
+    plan = _Plan(part)
+    binding = plan.binding(follow_position)
+    if not (plan.weights or binding.bones):
+        cause = ". ".join(binding.report.problems) or "no shape key, bone or property of it is mapped"
+        raise PuppetError(f"{binding.name} has nothing to drive: {cause}")
+    return binding
 
 
-def _gains(rows: list[tuple[str, float]], height: int) -> Floats:
-    gains = np.zeros((height, len(NAMES)))
-    for row, (channel, gain) in enumerate(rows):
-        gains[row, INDEX[channel]] = gain
-    return gains
+def report(part: bpy.types.Object) -> Report:
+    """Also for a character that has nothing to drive."""
+    return _Plan(part).binding(False).report
 
 
-def _turns(skeleton: Skeleton) -> Iterator[tuple[bpy.types.PoseBone, tuple[str, ...], float]]:
-    # Both shares are about one axis, so together they make the whole rotation exactly.
-    yield skeleton.head, names.HEAD_ANGLES, 1 - names.NECK_SHARE if skeleton.neck else 1.0
-    if skeleton.neck:
-        yield skeleton.neck, names.HEAD_ANGLES, names.NECK_SHARE
-    for eye in skeleton.eyes:
-        yield eye, names.EYE_ANGLES, 1.0
+def mapping_of(character: Character) -> Mapping:
+    return load_mapping(character.root) or match(character)
 
 
-def _bone_drive(bone: bpy.types.PoseBone, channels: tuple[str, ...], share: float, axes: Matrix) -> BoneDrive:
-    attribute = ROTATION_PROPERTIES.get(bone.rotation_mode, "rotation_euler")
-    return BoneDrive(
-        Property(Owner("objects", bone.id_data.session_uid), bone.path_from_id(), attribute),
-        bone.rotation_mode,
-        _gains([(channel, np.pi / 180) for channel in channels], 3),
-        share,
-        bone.bone.matrix_local.to_quaternion().conjugated() @ axes.to_quaternion(),
-    )
+def clear_obstacles(part: bpy.types.Object) -> None:
+    for obstacle in _Plan(part).obstacles:
+        if obstacle.remedy and not obstacle.remedy[0].id_data.library:
+            setattr(*obstacle.remedy)
 
 
-def _position_drive(root: bpy.types.Object, axes: Matrix) -> PositionDrive:
+class _Plan:
+    """A mapping's names, looked up on the character."""
+
+    def __init__(self, part: bpy.types.Object) -> None:
+        self.character = Character(find_root(part))
+        self.mapping = mapping = mapping_of(self.character)
+        self.obstacles: list[Obstacle] = []
+        self.head, neck, *pair = (self._bone(getattr(mapping, role)) for role in ROLES)
+        eyes = [eye for eye in pair if eye]
+        self.axes = facing(self.character, self.head, eyes)
+        self.bones, self.values = BoneDrives(self.axes), ValueDrives()
+        self.neck_turns = bool(self.head and self.bones.add_head(self.head, neck, mapping.neck_share))
+        self.neck_held = bool(self.head and neck and mapping.neck_share and not self.neck_turns)
+        self.eyes = eyes if mapping.use_eye_bones else []
+        self.bones.add_eyes(self.eyes, self.head)
+
+        used = [(number, link) for number, link in enumerate(mapping.links) if link.enabled and link.target]
+        used = [(number, link) for number, link in used if not (self.eyes and link.source in names.GAZE_KEYS)]
+        self.broken = frozenset(number for number, link in used if not self._add(link))
+        self.sources = {link.source for number, link in used if number not in self.broken}
+        self.weights = self.values.weights()
+        self.obstacles += find_obstacles(self.character, self.weights, self.bones)
+
+    def binding(self, follow_position: bool) -> Binding:
+        root = self.character.root
+        drives: dict[bool, list[Drive]] = {tracked: [value_drive(self.weights, tracked)] for tracked in (True, False)}
+        for weights, drive in self.bones.drives():
+            drives[is_tracked(weights)].append(drive)
+        # The polar decomposition: a rotation, which may be a reflection too, after a stretch.
+        after, scales, before = np.linalg.svd(np.array(to_world(root, self.head) @ self.axes))
+        if follow_position and not root.library:
+            drives[True].append(_position_drive(root, after @ before))
+        uneven = 0 < scales[2] < 0.999 * scales[0]
+        shapes = names.shapes_shown_by(self.sources)
+        return Binding(
+            root.name,
+            Owner("objects", root.session_uid),
+            self._report(shapes),
+            shapes.intersection(names.FACE_KEYS),
+            tuple(bone.name for bone in self.bones.turns | self.bones.moves),
+            tuple(drives[True]),
+            tuple(drives[False]),
+            mirrored=bool(np.linalg.det(after @ before) < 0),
+            stretch=before.T * scales @ before if uneven else None,
+        )
+
+    def _report(self, shapes: frozenset[str]) -> Report:
+        made, lacking = names.movements(shapes)
+        turns = bool(self.head or self.sources & {"pitch", "yaw", "roll"})
+        parts = {"head": turns, "gaze": bool(self.eyes or shapes.intersection(names.GAZE_KEYS))}
+        matched = [name for name, found in (parts | {"neck": self.neck_turns}).items() if found]
+        return Report(
+            self.mapping.origin,
+            (*matched, *made),
+            (*(name for name, found in parts.items() if not found), *lacking),
+            sentences(self.obstacles),
+            any(obstacle.remedy for obstacle in self.obstacles),
+            self.broken,
+            self.neck_held,
+        )
+
+    def _bone(self, name: str) -> Bone | None:
+        bone = self.character.bone(name)
+        return bone if name and self._usable([bone] if bone else [], name) else None
+
+    def _usable(self, holders: list[bpy.types.bpy_struct], name: str) -> bool:
+        if not holders:
+            self.obstacles.append(Obstacle("The mapping names what is not there: {}", name))
+        linked = [holder.id_data for holder in holders if not is_addressable(holder.id_data)]
+        for block in linked:
+            owner = block.user if isinstance(block, bpy.types.Key) else block
+            self.obstacles.append(Obstacle("Linked data needs a library override: {}", owner.name))
+        return len(linked) < len(holders)
+
+    def _add(self, link: Link) -> bool:
+        if link.source not in names.SOURCE_INDEX:
+            self.obstacles.append(Obstacle("No channel is called {}", link.source))
+            return False
+        if link.kind in ("rotation", "location"):
+            if bone := self._bone(link.bone):
+                self.bones.add_link(bone, link)
+            return bone is not None
+        values = dict.fromkeys(self._values(link))
+        for value in values:
+            if is_addressable(value.holder.id_data):
+                self.values.add_link(value, link)
+        return self._usable([value.holder for value in values], link.name)
+
+    def _values(self, link: Link) -> list[Value]:
+        if link.kind == "property":
+            found = [holder for holder, name in self.character.properties(link.bone) if name == link.name]
+            return [Value(holder, link.name, True) for holder in found if link.part in ("", holder.id_data.name)]
+        parts = (part for part, keys in self.character.key_names.items() if link.name in keys)
+        chosen = (part for part in parts if link.part in ("", part.name))
+        return [Value(part.data.shape_keys.key_blocks[link.name], "value", False) for part in chosen]
+
+
+def _position_drive(root: bpy.types.Object, to_world_axes: Floats) -> MoveDrive:
+    """Slides the whole character by its delta location, which adds to its own animation and stretches no neck."""
     parent = root.parent.matrix_world @ root.matrix_parent_inverse if root.parent else Matrix()
-    to_parent = parent.to_3x3().inverted_safe() @ root.matrix_world.to_quaternion().to_matrix() @ axes
-    return PositionDrive(Property(Owner("objects", root.session_uid), "", "delta_location"), np.array(to_parent) / 100)
+    weights = np.zeros((3, WIDTH))
+    weights[:, POSITION] = np.array(parent.to_3x3().inverted_safe()) @ to_world_axes / 100
+    return MoveDrive(Property.of(root, "delta_location"), weights)

@@ -6,11 +6,12 @@ import bpy
 
 from ..tracking.errors import PuppetError
 from ..tracking.files import replacing
-from .binding import Binding, bind
+from .binding import Binding, bind, report
 from .character import find_root
+from .mapping.stored import mappings_readable
 from .sample_head import add_portrait_stage, add_sample_head
 
-AVATAR_SUFFIXES = (".blend", ".glb", ".gltf", ".fbx")
+AVATAR_SUFFIXES = (".blend", ".glb", ".gltf", ".vrm", ".fbx")
 
 
 def open_sample_head() -> Binding:
@@ -36,15 +37,27 @@ def open_avatar(path: Path) -> Binding:
         cause = str(error).strip().removeprefix("Error: ").split("\n")[0]
         raise PuppetError(f"{path}: cannot be opened: {cause}") from error
 
-    bindings = []
+    with mappings_readable():
+        return _best_character(path)
+
+
+def _best_character(path: Path) -> Binding:
+    """One that the user has bound comes before any other."""
+    ranked, refusals = [], []
     for root in dict.fromkeys(find_root(part) for part in bpy.context.scene.objects):
+        chosen = bool(root.face_puppet_mapping.version)
         try:
-            bindings.append(bind(root))
-        except PuppetError:
-            continue
-    if not bindings:
-        raise PuppetError(f"{path}: nothing in it has ARKit-named shape keys, such as jawOpen, or a head bone")
-    return max(bindings, key=lambda binding: (len(binding.shapes), len(binding.bones)))
+            binding = bind(root)
+        except PuppetError as error:
+            if chosen:
+                raise PuppetError(f"{path}: {error}") from error
+            refusals += [str(error)] if report(root).problems else []
+        else:
+            ranked.append(((chosen, len(binding.shapes), len(binding.bones)), binding))
+    if not ranked:
+        unknown = "nothing in it has ARKit-named shape keys, those of another known rig, or a head bone"
+        raise PuppetError(f"{path}: {next(iter(refusals), unknown)}")
+    return max(ranked, key=lambda entry: entry[0])[1]
 
 
 def save_blend(path: Path) -> None:

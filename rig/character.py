@@ -1,80 +1,120 @@
 """The parts of a character, found from any one of its objects."""
 
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
 
 import bpy
-from mathutils import Matrix, Vector
+import numpy as np
 
-from . import names
-
-
-@dataclass(frozen=True)
-class Skeleton:
-    head: bpy.types.PoseBone
-    neck: bpy.types.PoseBone | None
-    eyes: tuple[bpy.types.PoseBone, ...]  # left and right, or neither
+from ..tracking.arrays import Floats
+from .mapping.families import families
+from .mapping.spelling import Index, bare
 
 
 def find_root(part: bpy.types.Object) -> bpy.types.Object:
     """The character's armature or, if it has none, the object that its meshes hang from."""
-    while part.type == "MESH" and not part.find_armature() and part.parent and part.parent.type != "EMPTY":
-        part = part.parent
-    armatures = (child for child in (part, *part.children_recursive) if child.type == "ARMATURE")
-    return part.find_armature() if part.type == "MESH" and part.find_armature() else next(armatures, part)
+    if armature := _carrying_armature(part):
+        generated = getattr(armature.data, "rigify_target_rig", None) or armature.data.get("rigify_target_rig")
+        return generated if generated and generated.users_scene and not Character(armature).meshes else armature
+    top = part
+    while True:
+        family = [top, *top.children_recursive]
+        if armatures := [member for member in family if member.type == "ARMATURE"]:
+            return max(armatures, key=lambda armature: (_has_head(armature), len(armature.data.bones)))
+        above = top.parent
+        if above is None or (above.type != "MESH" and not _belongs_with_siblings(top, above)):
+            return top
+        top = above
 
 
-def find_shape_keys(root: bpy.types.Object) -> list[bpy.types.Key]:
-    family = {root, *root.children_recursive}
-    meshes = (
-        part.data
-        for part in bpy.data.objects
-        if part.type == "MESH" and (part in family or part.find_armature() == root)
-    )
-    return list(dict.fromkeys(mesh.shape_keys for mesh in meshes if mesh.shape_keys and not mesh.library))
+def _carrying_armature(part: bpy.types.Object) -> bpy.types.Object | None:
+    """The nearest that has a head, since hair or a hat may have an armature of its own."""
+    found, seen = None, set()
+    carrier: bpy.types.Object | None = part
+    while carrier and carrier not in seen:
+        seen.add(carrier)
+        if carrier.type == "ARMATURE":
+            found = carrier
+            if _has_head(carrier):
+                break
+        carrier = _carrier(carrier)
+    return found
 
 
-def find_skeleton(root: bpy.types.Object) -> Skeleton | None:
-    if root.type != "ARMATURE" or root.library or not root.pose:
-        return None
-    bones = root.pose.bones
-
-    def among(usual_names: tuple[str, ...], candidates: list[bpy.types.PoseBone]) -> bpy.types.PoseBone | None:
-        name = names.find_bone(usual_names, [bone.name for bone in candidates])
-        return bones[name] if name else None
-
-    if (head := among(names.HEAD_BONE, list(bones))) is None:
-        return None
-    neck = among(names.NECK_BONE, head.parent_recursive)
-    face = head.bone.children_recursive
-    eyes = (among(names.LEFT_EYE_BONE, face), among(names.RIGHT_EYE_BONE, face))
-    return Skeleton(head, neck if neck and _carries_only(neck, head) else None, eyes if all(eyes) else ())
+def _carrier(part: bpy.types.Object) -> bpy.types.Object | None:
+    deformers = [modifier.object for modifier in part.modifiers if modifier.type == "ARMATURE" and modifier.object]
+    holders = [constraint.target for constraint in part.constraints if constraint.type == "CHILD_OF"]
+    return next(filter(None, (*deformers, part.parent, *holders)), None)
 
 
-def _carries_only(neck: bpy.types.PoseBone, head: bpy.types.PoseBone) -> bool:
-    """Whether turning the neck turns the head by as much, and moves no arm."""
-    bone = head
-    while bone != neck:
-        limbs = [other for other in bone.parent.children if other != bone and len(other.children_recursive) > 2]
-        if limbs or not bone.bone.use_inherit_rotation or (bone != head and bone.constraints):
-            return False
-        bone = bone.parent
-    return True
+def _has_head(armature: bpy.types.Object) -> bool:
+    bones = Index.of(tuple(armature.data.bones.keys()), of_bones=True)
+    return any(bones.find(name) for family in families() for name in family.bones.get("head", ()))
 
 
-def facing(root: bpy.types.Object, skeleton: Skeleton | None) -> Matrix:
-    """The character's left, up and forward in `root`'s own space, as columns. They are the take's X, Y and Z."""
-    from_world = root.matrix_world.to_quaternion().inverted()
-    up = from_world @ Vector((0, 0, 1))
-    if skeleton and skeleton.head.parent:
-        spine = skeleton.head.bone.head_local - skeleton.head.parent_recursive[-1].bone.head_local
-        up = spine if spine.length > 1e-6 else up
-    up = _nearest_axis(up)
-    candidates = [Vector((1, 0, 0)), from_world @ Vector((1, 0, 0)), Vector((0, 1, 0))]
-    if skeleton and skeleton.eyes:
-        candidates.insert(0, (skeleton.eyes[0].bone.head_local - skeleton.eyes[1].bone.head_local).normalized())
-    forward = next(left.cross(up) for left in candidates if left.cross(up).length > 0.5).normalized()
-    return Matrix((up.cross(forward), up, forward)).transposed()
+def _belongs_with_siblings(part: bpy.types.Object, group: bpy.types.Object) -> bool:
+    """An importer's empty may hold one head in several meshes, or a whole scene."""
+    members = group.children_recursive
+    if armatures := sum(member.type == "ARMATURE" for member in members):
+        return armatures == 1 and not any(map(_has_keys, (part, *part.children_recursive)))
+    boxes = [_box(member) for member in members if _has_keys(member)]
+    largest = max(boxes, key=lambda box: float(np.ptp(box, axis=0).sum()), default=np.zeros((2, 3)))
+    return all((box[0] <= largest[1]).all() and (largest[0] <= box[1]).all() for box in boxes)
 
 
-def _nearest_axis(direction: Vector) -> Vector:
-    return max((sign * axis for axis in Matrix.Identity(3) for sign in (1, -1)), key=direction.dot)
+def _has_keys(part: bpy.types.Object) -> bool:
+    return part.type == "MESH" and part.data.shape_keys is not None
+
+
+def _box(part: bpy.types.Object) -> Floats:
+    matrix = np.array(part.matrix_world)
+    corners = np.array(part.bound_box) @ matrix[:3, :3].T + matrix[:3, 3]
+    return np.array([corners.min(axis=0), corners.max(axis=0)])
+
+
+class Character:
+    """Holds references to Blender's data, so it must not outlive the call that made it."""
+
+    def __init__(self, root: bpy.types.Object) -> None:
+        self.root = root
+        self.bones = root.pose.bones if root.type == "ARMATURE" and root.pose else {}
+
+    @cached_property
+    def meshes(self) -> list[bpy.types.Object]:
+        if self.root.type == "ARMATURE":
+            parts = [part for part in bpy.data.objects if part.type == "MESH" and self._carries(part)]
+        else:
+            parts = [part for part in (self.root, *self.root.children_recursive) if part.type == "MESH"]
+        return [part for part in parts if part.users_collection]
+
+    def _carries(self, part: bpy.types.Object) -> bool:
+        carrier = _carrier(part)
+        return carrier is not None and (carrier == self.root or _carrying_armature(carrier) == self.root)
+
+    @cached_property
+    def key_names(self) -> dict[bpy.types.Object, tuple[str, ...]]:
+        """For each mesh that has shape keys, all but the basis."""
+        return {part: tuple(part.data.shape_keys.key_blocks.keys()[1:]) for part in self.meshes if _has_keys(part)}
+
+    def properties(self, bone: str = "") -> Iterator[tuple[Any, str]]:
+        """The holders and names of the decimal custom properties: a bone's, or else the objects' and the armature's."""
+        holders = [self.root, *([self.root.data] if self.bones else []), *self.meshes]
+        for holder in filter(None, [self.bone(bone)] if bone else dict.fromkeys(holders)):
+            yield from ((holder, name) for name, value in holder.items() if isinstance(value, float))
+
+    def bone(self, name: str) -> bpy.types.PoseBone | None:
+        """By its name, or else by that name in another namespace."""
+        if not name or name in self.bones:
+            return self.bones.get(name)
+        return next((bone for bone in self.bones.values() if bare(bone.name) == bare(name)), None)
+
+    def part(self, name: str) -> bpy.types.Object | None:
+        """By its name, or else by that name with another number, as on a second copy of the character."""
+        parts = sorted((self.root, *self.meshes), key=lambda part: part.name != name)
+        return next((part for part in parts if name and _unnumbered(part.name) == _unnumbered(name)), None)
+
+
+def _unnumbered(name: str) -> str:
+    return re.sub(r"\.\d{3,}$", "", name)

@@ -16,18 +16,18 @@ class Poser:
     def __init__(self, binding: Binding) -> None:
         self.binding = binding
         self._original = [
-            (target, np.array(getattr(holder, target.name)))
+            (target, np.array(target.read(holder)))
             for holder, target, _ in _resolved(binding.curves(np.zeros((1, len(NAMES)))))
         ]
 
     def pose(self, values: Floats) -> None:
         """`values` is one tuned sample."""
         for holder, target, curve in _resolved(self.binding.curves(values[None])):
-            setattr(holder, target.name, curve.tolist()[0])
+            target.write(holder, curve.tolist()[0])
 
     def restore(self) -> None:
         for holder, target, value in _resolved(self._original):
-            setattr(holder, target.name, value.tolist())
+            target.write(holder, value.tolist())
 
     @property
     def is_animated(self) -> bool:

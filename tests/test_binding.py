@@ -3,38 +3,36 @@ import math
 import bpy
 import numpy as np
 import pytest
-from mathutils import Euler, Quaternion, Vector
-from props import add_armature, add_mesh, key_values, sample, world_rotation
+from mathutils import Euler, Matrix, Quaternion, Vector
+from props import add_armature, add_mesh, key_values, sample
+from rigs import (
+    ARMS,
+    CROWN,
+    JOINTS,
+    NOSE,
+    add_driver,
+    add_figure,
+    add_skeleton,
+    as_seen_from_the_front,
+    keys_for,
+    posed,
+    same,
+    shift_of,
+    shown_keys,
+    turn_of,
+    world_matrix,
+)
 
-from face_puppet.rig import names
-from face_puppet.rig.binding import bind
-from face_puppet.rig.blend_files import open_avatar, open_sample_head
+from face_puppet.rig import names, rotations
+from face_puppet.rig.binding import bind, clear_obstacles
+from face_puppet.rig.blend_files import open_sample_head
+from face_puppet.rig.mapping.model import NECK_SHARE
 from face_puppet.rig.posing import Poser
+from face_puppet.tracking.arkit import SHAPES
 from face_puppet.tracking.errors import PuppetError
 
 pytestmark = pytest.mark.usefixtures("clean_scene")
 ALL_KEYS = (*names.FACE_KEYS, *names.GAZE_KEYS)
-NOSE, CROWN = Vector((0, -1, 0)), Vector((0, 0, 1))
-
-
-def turn_of(armature, bone, values):
-    """How a sample turns a bone, in the world."""
-    before = world_rotation(armature, bone)
-    poser = Poser(bind(armature))
-    poser.pose(values)
-    after = world_rotation(armature, bone)
-    poser.restore()
-    return after @ before.inverted()
-
-
-def as_seen_from_the_front(pitch=0, yaw=0, roll=0):
-    """The take's rotation for a character that faces -Y: the image's right is X, and its up is Z."""
-    about = lambda axis, degrees: Quaternion(axis, math.radians(degrees))  # noqa: E731
-    return about(CROWN, yaw) @ about((1, 0, 0), pitch) @ about(NOSE, roll)
-
-
-def same(first, second):
-    return np.allclose(first.to_matrix(), second.to_matrix(), atol=2e-3)
 
 
 @pytest.mark.parametrize(
@@ -61,13 +59,6 @@ def test_each_channel_moves_its_own_shape_keys(channels, keys):
     assert key_values(face) == keys
 
 
-@pytest.mark.parametrize("name", ["EyeBlinkLeft", "eyeBlink_L", "AK_09_EyeBlinkLeft", 'blend"Shape1.eyeBlinkLeft'])
-def test_other_spellings_of_a_key_are_found(name):
-    face = add_mesh("Face", [name, "eyeBlinkLeftCorrective"])
-    Poser(bind(face)).pose(sample(blink_left=1))
-    assert key_values(face) == {name: 1}
-
-
 def test_any_part_binds_all_of_its_character_and_no_other():
     armature = add_armature()
     face, teeth = add_mesh("Face", ["jawOpen"], armature), add_mesh("Teeth", ["jawOpen"])
@@ -78,15 +69,15 @@ def test_any_part_binds_all_of_its_character_and_no_other():
 
 
 def test_a_target_with_nothing_to_drive_is_refused_by_name():
-    with pytest.raises(PuppetError, match="Rock has no ARKit-named shape keys"):
+    with pytest.raises(PuppetError, match="Rock has nothing to drive"):
         bind(add_mesh("Rock", ["Crack"]))
 
 
 def test_the_head_turns_as_the_columns_are_documented():
     armature = add_armature()
-    assert (turn_of(armature, "head", sample(pitch=20)) @ NOSE).z < -0.3  # nose down
-    assert (turn_of(armature, "head", sample(yaw=20)) @ NOSE).x > 0.3  # nose to the image's right
-    assert (turn_of(armature, "head", sample(roll=20)) @ CROWN).x < -0.3  # counter-clockwise
+    assert (turn_of(armature, "head", pitch=20) @ NOSE).z < -0.3  # nose down
+    assert (turn_of(armature, "head", yaw=20) @ NOSE).x > 0.3  # nose to the image's right
+    assert (turn_of(armature, "head", roll=20) @ CROWN).x < -0.3  # counter-clockwise
 
 
 @pytest.mark.parametrize("mode", ["QUATERNION", "AXIS_ANGLE", "XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"])
@@ -99,20 +90,20 @@ def test_head_and_eyes_turn_rightly_whatever_the_bones_axes_and_the_objects_rota
     for bone in armature.pose.bones:
         bone.rotation_mode = mode
     stance = armature.rotation_euler.to_quaternion() @ inside.to_quaternion()
-    values = sample(pitch=20, yaw=-35, roll=10, gaze_yaw=15, gaze_pitch=-8)
+    values = {"pitch": 20, "yaw": -35, "roll": 10, "gaze_yaw": 15, "gaze_pitch": -8}
     head = as_seen_from_the_front(20, -35, 10)
     for bone, expected in {"head": head, "eye.L": head @ as_seen_from_the_front(-8, 15)}.items():
-        assert same(turn_of(armature, bone, values), stance @ expected @ stance.inverted())
+        assert same(turn_of(armature, bone, **values), stance @ expected @ stance.inverted())
 
 
 def test_the_neck_takes_a_share():
-    assert same(turn_of(add_armature(), "neck", sample(yaw=40)), as_seen_from_the_front(yaw=40 * names.NECK_SHARE))
+    assert same(turn_of(add_armature(), "neck", yaw=40), as_seen_from_the_front(yaw=40 * NECK_SHARE))
 
 
 def test_a_head_that_does_not_follow_its_neck_still_turns_all_the_way():
     armature = add_armature()
     armature.data.bones["head"].use_inherit_rotation = False
-    assert same(turn_of(armature, "head", sample(yaw=40)), as_seen_from_the_front(yaw=40))
+    assert same(turn_of(armature, "head", yaw=40), as_seen_from_the_front(yaw=40))
 
 
 @pytest.mark.parametrize("eye_bones", [True, False])
@@ -151,17 +142,183 @@ def test_the_sample_head_lacks_nothing():
     assert set(binding.bones) == {"head", "neck", "eye.L", "eye.R"}
 
 
-@pytest.mark.parametrize(
-    ("file", "head", "shapes", "shoulder"),
-    [
-        ("readyplayerme.glb", "Head", 21, "LeftShoulder"),
-        ("Female_Adult_01_facial.fbx", "Bip01 Head", 21, "Bip01 L Clavicle"),
-        ("rb_female_adult_10.glb", "Bip01 Head", 2, "Bip01 L Clavicle"),
-    ],
-)
-def test_real_avatars_turn_their_heads_and_keep_their_shoulders_still(shared, file, head, shapes, shoulder):
-    binding = open_avatar(shared / "data/avatars" / file)
-    armature, values = bpy.data.objects[binding.name], sample(pitch=15, yaw=30, roll=-10)
-    assert len(binding.shapes) == shapes
-    assert same(turn_of(armature, head, values), as_seen_from_the_front(15, 30, -10))
-    assert same(turn_of(armature, shoulder, values), Quaternion())
+TURN = {"pitch": 15, "yaw": 30, "roll": -10}
+BIPED = {name: JOINTS[name] for name in ("spine", "neck", "head")} | ARMS
+
+
+def test_hair_on_its_own_armature_and_eyes_on_a_bone_belong_to_the_character_but_a_rider_does_not():
+    armature, wig, rider = add_armature(), add_skeleton({"strand": (None, (0, 0, 2))}), add_armature()
+    wig.parent = rider.parent = armature
+    fringe, eye = add_mesh("Fringe", ["browInnerUp"], wig), add_mesh("Eye", ["browInnerUp"], armature)
+    eye.parent_type, eye.parent_bone = "BONE", "head"
+    other = add_mesh("Other", ["browInnerUp"], rider)
+    with posed(fringe, inner_brow_raiser=1):
+        assert [bool(key_values(mesh)) for mesh in (fringe, eye, other)] == [True, True, False]
+
+
+@pytest.mark.parametrize(("distance", "together"), [(0, True), (2, False)])
+def test_meshes_under_one_empty_are_one_head_only_if_they_touch(distance, together):
+    group = bpy.data.objects.new("Group", None)
+    bpy.context.scene.collection.objects.link(group)
+    face, teeth = (add_mesh(name, ["jawOpen"], group) for name in ("Face", "Teeth"))
+    teeth.location.x = distance
+    with posed(teeth, jaw_drop=1):
+        assert key_values(teeth)
+        assert bool(key_values(face)) == together
+
+
+@pytest.mark.parametrize("degrees", [37, 90, 180, -90])
+def test_a_character_without_eye_bones_may_face_any_way_in_its_armature(degrees):
+    stance = Quaternion(CROWN, math.radians(degrees))
+    expected = stance @ as_seen_from_the_front(**TURN) @ stance.inverted()
+    assert same(turn_of(add_skeleton(BIPED, stance), "head", **TURN), expected)
+
+
+def test_a_bust_with_no_paired_bones_faces_the_way_that_its_blinks_say():
+    armature = add_figure(neck="neck", head="head")
+    face = add_mesh("Face", [], armature)
+    face.shape_key_clear()
+    face.data.vertices.add(1)
+    face.data.vertices.foreach_set("co", (-0.03, 0.1, 1.7, 0.03, 0.1, 1.7))
+    face.shape_key_add(name="Basis")
+    for vertex, name in enumerate(("eyeBlinkLeft", "eyeBlinkRight")):
+        face.shape_key_add(name=name, from_mix=False).data[vertex].co.z -= 0.01
+    assert (turn_of(armature, "head", pitch=20) @ -NOSE).z < -0.3
+
+
+def test_an_animal_with_a_level_spine_turns_about_the_vertical():
+    joints = JOINTS | {"spine": (None, (0, 1, 1.4))}
+    joints["eye.L"], joints["eye.R"] = joints.pop("left"), joints.pop("right")
+    assert same(turn_of(add_skeleton(joints), "head", **TURN), as_seen_from_the_front(**TURN))
+
+
+@pytest.mark.parametrize("scale", [(-1, 1, 1), (-2, -2, -2), (1, 2, 0.7), (-1, 0.5, 1.5)])
+def test_the_nose_points_the_performers_way_on_a_mirrored_or_stretched_object(scale):
+    armature = add_armature(np.random.default_rng(1))
+    armature.scale = scale
+    rest = world_matrix(armature, "head").to_3x3()
+    forward, up = (Vector(np.sign(scale) * axis) for axis in (NOSE, CROWN))
+    stance = Matrix((up.cross(forward), -forward, up)).transposed().to_quaternion()
+    expected = stance @ as_seen_from_the_front(**TURN) @ stance.inverted()
+    with posed(armature, **TURN):
+        change = world_matrix(armature, "head").to_3x3() @ rest.inverted()
+    assert (change @ forward).angle(expected @ forward) < 2e-3
+    assert (change @ up).cross(change @ forward).angle(expected @ up.cross(forward)) < 2e-3
+
+
+def test_a_mirrored_object_winks_with_the_eye_that_is_now_on_its_left():
+    armature = add_armature()
+    armature.scale.x = -1
+    assert keys_for(add_mesh("Face", ALL_KEYS, armature), blink_left=1) == {"eyeBlinkRight": 1}
+
+
+@pytest.mark.parametrize("mode", ["QUATERNION", "AXIS_ANGLE", "XZY"])
+def test_shoulders_that_hang_from_the_neck_stay_as_they_were_posed(mode):
+    armature = add_skeleton(BIPED)
+    clavicle = armature.pose.bones["clavicle.L"]
+    clavicle.rotation_mode = mode
+    clavicle.matrix_basis = Matrix.LocRotScale((0.01, 0, 0.02), Euler((0.3, -0.2, 0.5)), None)
+    before = world_matrix(armature, "arm.L")
+    assert same(turn_of(armature, "neck", yaw=40), as_seen_from_the_front(yaw=40 * NECK_SHARE))
+    with posed(armature, **TURN), posed(armature, yaw=-40):  # as when a second take is baked over the first
+        assert np.allclose(world_matrix(armature, "arm.L"), before, atol=1e-4)
+
+
+def test_shoulders_that_the_user_animated_are_left_alone_and_the_head_turns_all_the_way():
+    armature = add_skeleton(BIPED)
+    for frame in (1, 10):
+        armature.pose.bones["clavicle.L"].location.y = frame / 100
+        armature.pose.bones["clavicle.L"].keyframe_insert("location", frame=frame)
+    assert bind(armature).bones == ("head",)
+    assert same(turn_of(armature, "head", **TURN), as_seen_from_the_front(**TURN))
+
+
+@pytest.mark.parametrize("mode", ["QUATERNION", "AXIS_ANGLE", "XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"])
+def test_rotations_are_exact_and_never_flip_even_through_whole_turns(mode):
+    random = np.random.default_rng(5)
+    wandering = np.cumsum(random.normal(0, 0.004, (400, 3)), axis=0) + np.linspace(-1, 1, 400)[:, None] * (1, 2, 1)
+    through_poles = [np.linspace(-4, 4, 400)[:, None] * axis for axis in np.eye(3)]
+    for vectors in (wandering, *through_poles):
+        quaternions = rotations.from_vectors(vectors)
+        stored = rotations.in_mode(quaternions * random.choice((-1, 1), (400, 1)), mode)
+        for wanted, row in zip(quaternions[::7], stored[::7], strict=True):
+            if mode == "QUATERNION":
+                turn = Quaternion(row)
+            else:
+                turn = Quaternion(row[1:], row[0]) if mode == "AXIS_ANGLE" else Euler(row, mode).to_quaternion()
+            assert same(turn, Quaternion(wanted))
+        assert abs(np.diff(stored, axis=0)).max() < 1.5
+
+
+def test_a_live_link_take_drives_all_52_keys_by_its_own_shapes_and_the_head_by_its_channels():
+    armature = add_armature(eyes=False)
+    add_mesh("Face", SHAPES, armature)
+    binding, shapes = bind(armature), np.linspace(0.1, 0.9, 52)
+    values = np.append(sample(jaw_drop=1, yaw=30), shapes)[None]
+    curves = {target.data_path: curve[0] for target, curve in binding.curves(values)}
+    assert [curves[f'key_blocks["{shape}"].value'] for shape in SHAPES] == pytest.approx(shapes)
+    assert curves['pose.bones["head"].rotation_quaternion'][0] < 0.99
+    assert not any("cheekPuff" in target.data_path for target, _ in binding.curves(sample()[None]))
+
+
+def test_a_key_that_copies_a_property_is_driven_through_the_property():
+    armature = add_armature()
+    face, teeth = add_mesh("Face", ["jawOpen"], armature), add_mesh("Teeth", ["jawOpen"], armature)
+    armature.pose.bones["head"]['say "ah"'] = 0.25
+    keys = face.data.shape_keys
+    add_driver(keys.key_blocks["jawOpen"], "value", armature, r'pose.bones["head"]["say \"ah\""]')
+    add_driver(teeth.data.shape_keys.key_blocks["jawOpen"], "value", keys, 'key_blocks["jawOpen"].value', "x / 2")
+    with posed(face, jaw_drop=0.8):
+        assert (shown_keys(face), shown_keys(teeth)) == ({"jawOpen": 0.8}, {"jawOpen": 0.4})
+    assert armature.pose.bones["head"]['say "ah"'] == 0.25
+    assert not bind(face).report.problems
+
+
+def test_what_would_hide_the_performance_is_named_and_can_be_cleared():
+    armature = add_armature()
+    face = add_mesh("Face", ["jawOpen", "mouthPucker"], armature)
+    keys = face.data.shape_keys.key_blocks
+    add_driver(keys["jawOpen"], "value", armature, "location.x")
+    keys["mouthPucker"].mute = face.show_only_shape_key = True
+    armature.pose.bones["head"].constraints.new("DAMPED_TRACK").target = add_mesh("Lamp", [])
+    armature.data.pose_position = "REST"
+    for words in (
+        "driver overrides jawOpen",
+        "muted: mouthPucker",
+        "pinned on Face",
+        "constraint overrides head",
+        "Rest",
+    ):
+        assert words in bind(face).shortfall
+    clear_obstacles(face)
+    assert not bind(face).report.problems
+    assert keys_for(face, jaw_drop=1) == {"jawOpen": 1}
+    assert same(turn_of(armature, "head", **TURN), as_seen_from_the_front(**TURN))
+
+
+def test_a_head_that_copies_a_control_is_turned_by_the_control():
+    armature = add_skeleton(BIPED | {"noggin": ("spine", JOINTS["head"][1])}, seed=2)
+    copying = armature.pose.bones["head"].constraints.new("COPY_ROTATION")
+    copying.target, copying.subtarget = armature, "noggin"
+    assert same(turn_of(armature, "head", **TURN), as_seen_from_the_front(**TURN))
+
+
+@pytest.mark.parametrize("carrier", ["head", "spine"])
+def test_eyes_that_look_at_a_bone_are_turned_by_moving_it(carrier):
+    joints = BIPED | {"eye.L": JOINTS["left"], "eye.R": JOINTS["right"], "look": (carrier, (0, -2, 1.7))}
+    armature = add_skeleton(joints)
+    for eye in ("eye.L", "eye.R"):
+        aiming = armature.pose.bones[eye].constraints.new("DAMPED_TRACK")
+        aiming.target, aiming.subtarget = armature, "look"
+    with posed(armature, yaw=20, gaze_yaw=15):
+        assert world_matrix(armature, "eye.L").col[1].xyz.angle(as_seen_from_the_front(yaw=35) @ NOSE) < 0.08
+    assert shift_of(armature, "look").length < 1e-6
+    assert not bind(armature).report.problems
+
+
+def test_a_key_stays_within_its_slider():
+    face = add_mesh("Face", ["jawOpen", "mouthSmileLeft"])
+    keys = face.data.shape_keys.key_blocks
+    keys["jawOpen"].slider_max, keys["mouthSmileLeft"].slider_min = 0.6, -1
+    curves = [curve[0] for _, curve in bind(face).curves(sample(jaw_drop=1, lip_corner_depressor=1)[None])]
+    assert curves == pytest.approx([0.6, 0])

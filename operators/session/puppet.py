@@ -5,7 +5,10 @@ from contextlib import suppress
 import bpy
 
 from ...rig.binding import Binding, bind
+from ...rig.character import find_root
+from ...rig.mapping.stored import revision
 from ...rig.posing import Poser
+from ...rig.properties import Owner
 from ...tracking.arrays import Floats
 from ...tracking.errors import PuppetError
 from .destination import scene_target
@@ -14,7 +17,8 @@ from .destination import scene_target
 class Puppet:
     def __init__(self) -> None:
         self._poser: Poser | None = None
-        self._bound_to: tuple[int, bool] | None = None
+        self._bound_to: tuple[int, bool, int] | None = None
+        self._root: Owner | None = None
 
     @property
     def binding(self) -> Binding | None:
@@ -22,15 +26,22 @@ class Puppet:
 
     def pose(self, scene: bpy.types.Scene, values: Floats) -> None:
         target = scene_target(scene)
-        wanted = (target.session_uid, scene.face_puppet.follow_position) if target else None
-        if wanted != self._bound_to:
+        if self._wanted(scene, target) != self._bound_to:
             self.release()
-            self._bound_to = wanted
-            if wanted:
+            if target:
+                self._root = Owner("objects", find_root(target).session_uid)
+                self._bound_to = self._wanted(scene, target)
                 with suppress(PuppetError):  # the Avatar panel says why
                     self._poser = Poser(bind(target, scene.face_puppet.follow_position))
         if self._poser:
             self._poser.pose(values)
+
+    def _wanted(self, scene: bpy.types.Scene, target: bpy.types.Object | None) -> tuple[int, bool, int] | None:
+        """What the binding depends on. An edit of the mapping shows at once."""
+        if target is None:
+            return None
+        root = self._root.find() if self._root else None
+        return target.session_uid, scene.face_puppet.follow_position, revision(root) if root else -1
 
     def release(self) -> bool:
         """Put the pose back until the next call of `pose`. Returns whether keys should now be evaluated again."""

@@ -1,0 +1,139 @@
+"""Binding a character, and editing its mapping."""
+
+from dataclasses import replace
+from typing import Any
+
+import bpy
+
+from ..rig.binding import clear_obstacles, mapping_of, report
+from ..rig.character import Character, find_root
+from ..rig.mapping.matching import match
+from ..rig.mapping.model import Link
+from ..rig.mapping.stored import load_mapping, remove_link, store_mapping
+from ..tracking.errors import PuppetError
+from .base import PuppetOperator
+from .session import session
+from .session.destination import scene_target
+
+
+def target_character(context: bpy.types.Context) -> Character:
+    return Character(find_root(context.scene.face_puppet.target))
+
+
+def stored_mapping(context: bpy.types.Context) -> Any:
+    return target_character(context).root.face_puppet_mapping
+
+
+class MappingOperator(PuppetOperator):
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return "" if scene_target(context.scene) else "Select a character and press Bind first"
+
+    def tell_result(self, root: bpy.types.Object) -> None:
+        found = report(root)
+        if not found.matched:
+            self.report({"WARNING"}, f"Nothing matched on {root.name}; choose its bones and add links under Mapping")
+        elif found.unmatched or found.problems:
+            self.report({"INFO"}, f"Bound {root.name}; the Avatar panel says what is left")
+        else:
+            self.report({"INFO"}, f"Bound {root.name}")
+
+
+class FACE_PUPPET_OT_bind(MappingOperator):
+    """Make the selected character the target, and match its shape keys and bones. A mapping that you edited is kept"""
+
+    bl_idname = "face_puppet.bind"
+    bl_label = "Bind"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        if session.recording:
+            return "Stop recording first"
+        return "" if _chosen(context) else "Select any part of a character"
+
+    def run(self, context: bpy.types.Context) -> None:
+        parts = _chosen(context)
+        character = next(filter(_has_controls, (Character(find_root(part)) for part in parts)), None)
+        if character is None and parts[0].instance_collection:
+            raise PuppetError(f"{parts[0].name} is an instance of a collection; make a library override of it first")
+        if character is None:
+            raise PuppetError(f"{parts[0].name} has no armature, shape keys or custom properties to drive")
+        root = character.root
+        if not (root.library or (load_mapping(root) and root.face_puppet_mapping.edited)):
+            store_mapping(character, match(character), edited=False)
+        context.scene.face_puppet.target = root
+        self.tell_result(root)
+
+
+def _chosen(context: bpy.types.Context) -> list[bpy.types.Object]:
+    """The selection, with the active object first; or else the target, or an active object that is hidden."""
+    objects = context.view_layer.objects
+    selected = sorted(objects.selected, key=lambda part: part != objects.active)
+    return selected or [part for part in (scene_target(context.scene), objects.active) if part]
+
+
+def _has_controls(character: Character) -> bool:
+    return bool(character.bones or character.key_names or any(character.properties()))
+
+
+class FACE_PUPPET_OT_match_again(MappingOperator):
+    """Replace the target's mapping with what its names match"""
+
+    bl_idname = "face_puppet.match_again"
+    bl_label = "Match Again"
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        if not stored_mapping(context).edited:
+            return self.execute(context)
+        return set(context.window_manager.invoke_confirm(self, event, message="Your edits to the mapping will be lost"))
+
+    def run(self, context: bpy.types.Context) -> None:
+        character = target_character(context)
+        store_mapping(character, match(character), edited=False)
+        self.tell_result(character.root)
+
+
+class FACE_PUPPET_OT_add_link(MappingOperator):
+    """Add a link to the mapping, from the same channel as the chosen one"""
+
+    bl_idname = "face_puppet.add_link"
+    bl_label = "Add Link"
+
+    def run(self, context: bpy.types.Context) -> None:
+        character, stored = target_character(context), stored_mapping(context)
+        mapping = mapping_of(character)
+        source = mapping.links[stored.active].source if stored.active < len(mapping.links) else "jawOpen"
+        store_mapping(character, replace(mapping, links=(*mapping.links, Link(source, "shape_key"))), edited=True)
+        stored.active = len(mapping.links)
+
+
+class FACE_PUPPET_OT_remove_link(MappingOperator):
+    """Remove the chosen link from the mapping"""
+
+    bl_idname = "face_puppet.remove_link"
+    bl_label = "Remove Link"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        if reason := super().obstacle(context):
+            return reason
+        stored = stored_mapping(context)
+        return "" if stored.active < len(stored.links) else "Choose a link"
+
+    def run(self, context: bpy.types.Context) -> None:
+        stored = stored_mapping(context)
+        remove_link(stored, stored.active)
+        stored.active = min(stored.active, len(stored.links) - 1)
+
+
+class FACE_PUPPET_OT_clear_obstacles(MappingOperator):
+    """Mute the drivers and constraints named above, and switch back on the shape keys and the pose that are off"""
+
+    bl_idname = "face_puppet.clear_obstacles"
+    bl_label = "Clear the Way"
+
+    def run(self, context: bpy.types.Context) -> None:
+        clear_obstacles(context.scene.face_puppet.target)
+        stored_mapping(context).revision += 1

@@ -1,0 +1,114 @@
+"""How a rig's bones act on each other."""
+
+from typing import Any
+
+import bpy
+
+from .actions import action_curves
+from .mapping.spelling import words
+from .takes.storage import KEY
+
+Bone = bpy.types.PoseBone
+AIMING = {"DAMPED_TRACK", "TRACK_TO", "LOCKED_TRACK", "IK", "STRETCH_TO"}
+_ARM_WORDS = {"clavicle", "shoulder", "collar", "arm", "upperarm", "肩", "腕"}
+_ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
+
+
+def rotation_property(bone: Bone) -> str:
+    return _ROTATIONS.get(bone.rotation_mode, "rotation_euler")
+
+
+def is_mechanism(bone: Bone) -> bool:
+    """Rigify's inner bones are not for animators, unless the rig was exported without its controls."""
+    return bone.name.startswith(("DEF-", "ORG-", "MCH-", "VIS_")) and any(
+        other.constraints for other in bone.id_data.pose.bones
+    )
+
+
+def overriding(bone: Bone, kind: str = "rotation") -> list[Any]:
+    """The constraints that take the place of the bone's own rotation or location."""
+    return [constraint for constraint in bone.constraints if constraint.influence > 0 and _replaces(constraint, kind)]
+
+
+def _replaces(constraint: Any, kind: str) -> bool:
+    if constraint.mute or not getattr(constraint, "target", None):
+        return False
+    if constraint.type == "COPY_LOCATION":
+        return kind == "location" and not constraint.use_offset
+    if constraint.type == "COPY_TRANSFORMS" or (constraint.type == "COPY_ROTATION" and kind == "rotation"):
+        return bool(constraint.mix_mode == "REPLACE")
+    return kind == "rotation" and constraint.type in AIMING
+
+
+def subtarget(bone: Bone, constraint: Any) -> Bone | None:
+    return bone.id_data.pose.bones.get(constraint.subtarget) if constraint.target == bone.id_data else None
+
+
+def control_of(bone: Bone) -> Bone:
+    """The bone whose rotation this one copies, through any number of others, or else itself."""
+    chain = [bone]
+    while copies := [each for each in overriding(chain[-1]) if each.type not in AIMING and each.influence == 1]:
+        if (copied := subtarget(chain[-1], copies[-1])) is None or copied in chain:
+            break
+        chain.append(copied)
+    return next((each for each in reversed(chain) if not is_mechanism(each)), bone)
+
+
+def aim_of(bone: Bone) -> Bone | None:
+    """The bone that this one is constrained to look at."""
+    return next((subtarget(bone, each) for each in overriding(bone) if each.type in AIMING), None)
+
+
+def looking_at(target: Bone) -> list[Bone]:
+    return [bone for bone in target.id_data.pose.bones if bone.constraints and aim_of(bone) == target]
+
+
+def inherited_share(bone: Bone, ancestor: Bone) -> float:
+    """How much of the ancestor's turn reaches the bone. A control rig puts a hinge between the head and the neck."""
+    if ancestor not in (above := bone.parent_recursive):
+        return 0.0
+    between = above[: above.index(ancestor)]
+    share = float(all(each.bone.use_inherit_rotation for each in (bone, *between)))
+    for hinge in between:
+        for constraint in overriding(hinge):
+            copied = subtarget(hinge, constraint)
+            if not (copied and ancestor in (copied, *copied.parent_recursive)):
+                share *= 1 - constraint.influence
+    return share
+
+
+def shoulders_on(neck: Bone, head: Bone) -> list[Bone]:
+    """The bones that hang from the neck and carry an arm, as in 3ds Max's bipeds."""
+    spine = [head, *head.parent_recursive]
+    carriers = spine[1 : spine.index(neck) + 1] if neck in spine else [neck]
+    length = (head.bone.head_local - neck.bone.head_local).length
+
+    def is_arm(bone: Bone) -> bool:
+        limb = [bone.bone, *bone.bone.children_recursive]
+        far = len(limb) > 2 and any((part.head_local - neck.bone.head_local).length > 4 * length for part in limb)
+        return not is_mechanism(bone) and (far or any(_ARM_WORDS.intersection(words(part.name)) for part in limb))
+
+    return [child for carrier in carriers for child in carrier.children if child not in spine and is_arm(child)]
+
+
+def can_be_held(bone: Bone) -> bool:
+    """Whether keys can undo its parent's turn, and would replace none of the user's own animation."""
+    free = not (bone.constraints or bone.bone.use_connect) and bone.bone.use_local_location
+    return free and bone.bone.use_inherit_rotation and not _is_animated(bone)
+
+
+def _is_animated(bone: Bone) -> bool:
+    """Importers key every bone, so a flat curve does not count."""
+    if (animation := bone.id_data.animation_data) is None:
+        return False
+    path = f"{bone.path_from_id()}."
+    users = (animation, *(strip for track in animation.nla_tracks for strip in track.strips))
+    actions = {user.action for user in users if user.action and KEY not in user.action}
+    curves = (curve for action in actions for curve in action_curves(action) if curve.data_path.startswith(path))
+    return any(map(_varies, curves)) or any(driver.data_path.startswith(path) for driver in animation.drivers)
+
+
+def _varies(curve: bpy.types.FCurve) -> bool:
+    points = [0.0] * (2 * len(curve.keyframe_points))
+    curve.keyframe_points.foreach_get("co", points)
+    return bool(curve.modifiers) or max(points[1::2], default=0) - min(points[1::2], default=0) > 1e-3

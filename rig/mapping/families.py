@@ -1,0 +1,94 @@
+"""The rig families in assets/families, and the choice among them for one mesh's names."""
+
+import tomllib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from ...tracking.arkit import SHAPES
+from ...tracking.assets import ASSETS
+from .spelling import Found, Index
+
+# Movements that one key may make on both sides.
+PAIRS = {
+    stem: (f"{stem}Left", f"{stem}Right")
+    for shape in SHAPES
+    if (stem := shape.removesuffix("Left")) not in (shape, "jaw", "mouth", "eyeLookIn", "eyeLookOut")
+} | {"eyeLookLeft": ("eyeLookOutLeft", "eyeLookInRight"), "eyeLookRight": ("eyeLookInLeft", "eyeLookOutRight")}
+_SINGLES = [shape for shape in SHAPES if not any(shape in pair for pair in PAIRS.values())]
+
+
+class Control(NamedTuple):
+    shape: str
+    bones: list[str]  # its names, of which a rig has one
+    move: tuple[float, float, float] = (0, 0, 0)  # left, up and forward, in distances between the eyes
+    toward: str = ""  # or else the bone that it moves to
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    name: str
+    rank: int
+    bones: dict[str, list[str]] = field(default_factory=dict)
+    shapes: dict[str, list[str]] = field(default_factory=dict)
+    controls: tuple[Control, ...] = ()
+    stands_in: bool = False
+    jaw_key_needs_bone: bool = False
+
+
+class Match(NamedTuple):
+    shape: str
+    name: str
+    gain: float
+    family: Family
+
+
+@cache
+def families() -> tuple[Family, ...]:
+    tables = (tomllib.loads(path.read_text(encoding="utf-8")) for path in (ASSETS / "families").glob("[!.]*.toml"))
+    loaded = (
+        Family(**table | {"controls": tuple(Control(**row) for row in table.get("controls", ()))}) for table in tables
+    )
+    return tuple(sorted(loaded, key=lambda family: family.rank))
+
+
+@lru_cache(maxsize=64)
+def match_shapes(names: tuple[str, ...]) -> tuple[Match, ...]:
+    """The names to drive for each ARKit shape. The family that has most leads, and the others only fill its gaps."""
+    index = Index(names)
+    offers = {family: _offer(family, index) for family in families()}
+    order = sorted(offers, key=lambda family: (family.stands_in, -len(offers[family])))
+
+    def first(*shapes: str) -> Family | None:
+        return next((family for family in order if all(shape in offers[family] for shape in shapes)), None)
+
+    def each(shapes: Iterable[str], family: Family | None = None) -> Iterator[Match]:
+        for shape in shapes:
+            if chosen := family or first(shape):
+                yield from (Match(shape, name, 1.0, chosen) for name in offers[chosen][shape])
+
+    matches = list(each(_SINGLES))
+    for both, sides in PAIRS.items():
+        sided, joint = first(*sides), first(both)
+        if joint and not sided:
+            matches += [Match(side, name, 0.5, joint) for name in offers[joint][both] for side in sides]
+        else:
+            matches += each(sides, sided)
+    return tuple(matches)
+
+
+def _offer(family: Family, index: Index) -> dict[str, list[str]]:
+    """Where a mesh has a name twice, as AK_25_JawOpen and SR_21_Jaw_Open, the commoner prefix marks the whole set."""
+    found: dict[str, list[list[Found]]] = {}
+    for shape, spellings in family.shapes.items():
+        options = ([hits for name in spelling.split(" + ") if (hits := index.find(name))] for spelling in spellings)
+        if together := next(filter(None, options), None):
+            found[shape] = together
+    prefixes = Counter(prefix for together in found.values() for prefix in {hit.prefix for hit in together[0]})
+
+    def rank(hit: Found) -> tuple[int, int, bool]:
+        return -prefixes[hit.prefix], len(hit.prefix), hit.trimmed
+
+    return {shape: [min(hits, key=rank).name for hits in together] for shape, together in found.items()}

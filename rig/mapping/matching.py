@@ -1,0 +1,182 @@
+"""Making a character's mapping from the names of its shape keys, custom properties and bones."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+import bpy
+from mathutils import Matrix, Vector
+
+from ..bones import Bone, aim_of, control_of, is_mechanism, looking_at, overriding, rotation_property
+from ..character import Character
+from ..facing import facing, key_movement
+from ..names import FACE_KEYS, GAZE_KEYS
+from ..value_drives import Value, driver_on, drivers_on
+from .families import Family, Match, families, match_shapes
+from .model import CHARACTER_AXES, Link, Mapping
+from .spelling import Index
+
+JAW_DEGREES = 20.0  # for a full jaw_drop
+SKIN_ONLY = 0.2  # of the distance between the eyes: a jaw key that moves nothing further leaves the rest to its bone
+
+Found = list[tuple[Link, Family]]
+
+
+def match(character: Character) -> Mapping:
+    head = _choose(character, _candidates(character, "head"))
+    skull = [head] if head else []
+    head = control_of(head) if head else None
+    skull += [head] if head else []
+    above = [bone for each in skull for bone in each.parent_recursive]
+    neck = next((control_of(bone) for bone in _candidates(character, "neck") if bone in above), None)
+    pair = [_find_eye(character, role, skull) for role in ("left_eye", "right_eye")]
+    eyes = [eye for eye in pair if eye]
+    jaw = _choose(character, _candidates(character, "jaw"))
+    jaw = control_of(jaw) if jaw and _moves_something(character, jaw, head) else None
+
+    found = _properties(character)
+    found += _keys(character, {link.source for link, _ in found})
+    found = _with_jaw(character, found, jaw, eyes)
+    found += _controls(character, {link.source for link, _ in found}, head, eyes)
+
+    sound = len(eyes) == 2 and all(_is_free(eye) and _moves_something(character, eye, head) for eye in eyes)
+    counts = Counter(family.name for _, family in found if family.name)
+    return Mapping(
+        *(bone.name if bone else "" for bone in (head, neck, *pair)),
+        use_eye_bones=sound or not any(link.source in GAZE_KEYS for link, _ in found),
+        origin=", ".join(name for name, _ in counts.most_common()),
+        links=tuple(sorted((link for link, _ in found), key=_order)),
+    )
+
+
+def _order(link: Link) -> tuple[bool, bool, str]:
+    """What the tracker moves comes first."""
+    return link.source not in (*FACE_KEYS, "jaw_drop"), link.source not in GAZE_KEYS, link.source
+
+
+def _candidates(character: Character, role: str) -> list[Bone]:
+    """The likeliest first."""
+    index = Index.of(tuple(character.bones.keys()), of_bones=True)
+    spellings = [name for family in families() for name in family.bones.get(role, ())]
+    hits = [
+        (hit.trimmed, rank, len(hit.prefix), hit.name)
+        for rank, each in enumerate(spellings)
+        for hit in index.find(each)
+    ]
+    bones = (character.bones[name] for name in dict.fromkeys(hit[-1] for hit in sorted(hits)))
+    return [bone for bone in bones if not is_mechanism(bone)]
+
+
+def _choose(character: Character, bones: list[Bone]) -> Bone | None:
+    working = (bone for bone in bones if _is_free(control_of(bone)) and _is_attached(character, bone))
+    return next(working, next(iter(bones), None))
+
+
+def _find_eye(character: Character, role: str, skull: list[Bone]) -> Bone | None:
+    for bone in _candidates(character, role):
+        if any(each in bone.parent_recursive for each in skull) or not skull or aim_of(bone) or looking_at(bone):
+            return control_of(bone)
+    return None
+
+
+def _is_free(bone: Bone) -> bool:
+    """Whether nothing would override it, other than a bone that it looks at and that can be moved instead."""
+    driven = drivers_on(bone.id_data, bone.path_from_id(rotation_property(bone)))
+    return not driven and (not overriding(bone) or aim_of(bone) is not None)
+
+
+def _is_attached(character: Character, bone: Bone) -> bool:
+    names = {each.name for each in (bone.bone, *bone.bone.children_recursive)}
+    return (
+        any(not names.isdisjoint(part.vertex_groups.keys()) for part in character.meshes)
+        or any(part.parent_bone in names for part in character.root.children)
+        or any(getattr(each, "subtarget", "") in names for other in character.bones for each in other.constraints)
+    )
+
+
+def _moves_something(character: Character, bone: Bone, head: Bone | None) -> bool:
+    """Exporters leave jaw and eye bones that nothing is skinned to. On a rig with no skin at all, any bone may do."""
+    return _is_attached(character, bone) or not (head and _is_attached(character, head))
+
+
+def _properties(character: Character) -> Found:
+    found: Found = []
+    for bone in ("", *(bone.name for bone in character.bones.values() if bone.keys() and not is_mechanism(bone))):
+        held = [Value(holder, name, True) for holder, name in character.properties(bone)]
+        taken = {link.source for link, _ in found}
+        matches = match_shapes(tuple(value.name for value in held if not driver_on(value)))
+        found += [_link(each, "property", bone=bone) for each in matches if each.shape not in taken]
+    return found
+
+
+def _keys(character: Character, by_property: set[str]) -> Found:
+    """A link is limited to one mesh only if the meshes that have its key disagree about it."""
+    users: defaultdict[Match, list[bpy.types.Object]] = defaultdict(list)
+    for part, names in character.key_names.items():
+        keys = part.data.shape_keys.key_blocks
+        for each in match_shapes(names):
+            if not (each.shape in by_property and driver_on(Value(keys[each.name], "value", False))):
+                users[each].append(part)
+    alike: defaultdict[Link, dict[bpy.types.Object, Family]] = defaultdict(dict)
+    for each, parts in users.items():
+        alike[_link(each, "shape_key")[0]] |= dict.fromkeys(parts, each.family)
+
+    found: Found = []
+    for link, chosen in alike.items():
+        if len(chosen) == sum(link.name in names for names in character.key_names.values()):
+            found.append((link, chosen[max(chosen, key=lambda part: len(character.key_names[part]))]))
+        else:
+            distinct = {part.data: part for part in chosen}.values()
+            found += [(replace(link, part=part.name), chosen[part]) for part in distinct]
+    return found
+
+
+def _link(match: Match, kind: str, bone: str = "") -> tuple[Link, Family]:
+    return Link(match.shape, kind, match.name, bone, gain=match.gain), match.family
+
+
+def _with_jaw(character: Character, found: Found, jaw: Bone | None, eyes: list[Bone]) -> Found:
+    """A jaw key is best, then the jaw bone, then a viseme."""
+    if jaw is None:
+        return found
+    keys = [(link, family) for link, family in found if link.source == "jawOpen"]
+    if keys and not _is_free(jaw):
+        return found
+    if not all(family.stands_in or _is_skin_only(character, link, family, eyes) for link, family in keys):
+        return found
+    kept = [(link, family) for link, family in found if not (link.source == "jawOpen" and family.stands_in)]
+    return [*kept, (Link("jaw_drop", "rotation", bone=jaw.name, gain=JAW_DEGREES), Family("", 0))]
+
+
+def _is_skin_only(character: Character, link: Link, family: Family, eyes: list[Bone]) -> bool:
+    if not (family.jaw_key_needs_bone and link.kind == "shape_key" and len(eyes) == 2):
+        return False
+    spacing = (character.root.matrix_world.to_3x3() @ (eyes[0].bone.head_local - eyes[1].bone.head_local)).length
+    parts = (part for part, names in character.key_names.items() if link.name in names)
+    reach = max(key_movement(part, link.name)[1].max(initial=0) * abs(part.matrix_world.median_scale) for part in parts)
+    return bool(0 < reach < SKIN_ONLY * spacing)
+
+
+def _controls(character: Character, covered: set[str], head: Bone | None, eyes: list[Bone]) -> Found:
+    if len(eyes) < 2:
+        return []
+    axes, spacing = facing(character, head, eyes), (eyes[0].bone.head_local - eyes[1].bone.head_local).length
+    return [
+        (link, family)
+        for family in families()
+        if family.controls and any(name in character.bones for name in family.bones["jaw"])
+        for link in _control_links(character, family, axes, spacing)
+        if link.source not in covered
+    ]
+
+
+def _control_links(character: Character, family: Family, axes: Matrix, spacing: float) -> Iterator[Link]:
+    bones = character.bones
+    for control in family.controls:
+        if bone := next((bones[name] for name in control.bones if name in bones), None):
+            move = spacing * Vector(control.move)
+            if control.toward in bones:
+                move = axes.transposed() @ (bones[control.toward].bone.head_local - bone.bone.head_local)
+            for axis, distance in zip(CHARACTER_AXES, move, strict=True):
+                if abs(distance) > 0.005 * spacing:
+                    yield Link(control.shape, "location", bone=bone.name, axis=axis, gain=float(f"{distance:.3g}"))

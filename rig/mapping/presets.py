@@ -1,0 +1,109 @@
+"""A mapping as a JSON file."""
+
+import json
+from dataclasses import asdict, fields, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from ...tracking.errors import PuppetError
+from ...tracking.files import replacing
+from ..names import SOURCES
+from .model import BONE_AXES, CHARACTER_AXES, KINDS, MAX_GAIN, VERSION, Link, Mapping
+
+FORMAT = "face-puppet-mapping"
+MAX_BYTES = 1_000_000
+MAX_LINKS = 2000
+MAX_NAME = 255  # characters
+_CHOICES = {"source": SOURCES, "kind": KINDS, "axis": CHARACTER_AXES + BONE_AXES}
+_RANGES = {"gain": (-MAX_GAIN, MAX_GAIN), "neck_share": (0, 1)}
+
+Record = TypeVar("Record", Link, Mapping)
+
+
+def write_preset(mapping: Mapping, path: Path) -> None:
+    """One link to a line, without the fields that are at their defaults."""
+    head = {"format": FORMAT, "version": VERSION} | asdict(replace(mapping, links=()))
+    del head["links"], head["origin"]
+    defaults = asdict(Link("", ""))
+    links = ({key: value for key, value in asdict(link).items() if value != defaults[key]} for link in mapping.links)
+    lines = [f'  "{key}": {json.dumps(value, ensure_ascii=False)},' for key, value in head.items()]
+    rows = ",\n".join(f"    {json.dumps(link, ensure_ascii=False)}" for link in links)
+    content = "\n".join(["{", *lines, '  "links": [', rows, "  ]", "}", ""]).encode()
+    try:
+        _parse(content)
+    except ValueError as error:
+        raise PuppetError(f"{path}: not written, because the mapping {error}") from error
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)
+
+
+def read_preset(path: Path) -> Mapping:
+    try:
+        with path.open("rb") as file:
+            return replace(_parse(file.read(MAX_BYTES + 1)), origin=path.stem)
+    except OSError as error:
+        raise PuppetError(f"{path}: cannot be read: {error.strerror}") from error
+    except ValueError as error:
+        raise PuppetError(f"{path}: {error}") from error
+
+
+def _parse(content: bytes) -> Mapping:
+    table = _decode(content)
+    if not isinstance(table, dict) or table.pop("format", None) != FORMAT:
+        raise ValueError("is not a Face Puppet mapping preset")
+    version = table.pop("version", None)
+    if type(version) is not int or version < 1:
+        raise ValueError("has no format version")
+    if version > VERSION:
+        raise ValueError(f"has format version {version}, from a newer Face Puppet; this one reads version {VERSION}")
+    rows = table.pop("links", None)
+    if not isinstance(rows, list):
+        raise ValueError("has no list of links")
+    if len(rows) > MAX_LINKS:
+        raise ValueError(f"has {len(rows)} links, more than the limit of {MAX_LINKS}")
+    links = tuple(_link(row, f" in link {number}") for number, row in enumerate(rows, 1))
+    return replace(_filled(Mapping(), table, ""), links=links)
+
+
+def _decode(content: bytes) -> Any:
+    if len(content) > MAX_BYTES:
+        raise ValueError(f"is larger than a preset's limit of {MAX_BYTES // 1_000_000} MB")
+    if content.startswith(b"\x80"):
+        raise ValueError("is a Python pickle, which is never loaded; a preset is JSON text")
+    try:
+        return json.loads(content)
+    except UnicodeDecodeError as error:
+        raise ValueError("is not a preset, or was not saved as UTF-8 text") from error
+    except json.JSONDecodeError as error:
+        raise ValueError(f"is damaged or not a preset: line {error.lineno}: {error.msg}") from error
+    except (RecursionError, ValueError) as error:  # nested too deep, or a number of thousands of digits
+        raise ValueError("is not a Face Puppet mapping preset") from error
+
+
+def _link(row: Any, where: str) -> Link:
+    if not isinstance(row, dict) or not {"source", "kind"} <= row.keys():
+        raise ValueError(f"lacks the source or the kind{where}")
+    return _filled(Link("", ""), row, where)
+
+
+def _filled(defaults: Record, table: dict[str, Any], where: str) -> Record:
+    known = {field.name for field in fields(defaults)}
+    for key, value in table.items():
+        if key not in known:
+            raise ValueError(f"has the unknown field {key!r:.60}{where}")
+        if not _is_valid(key, value, type(getattr(defaults, key))):
+            raise ValueError(f"cannot have {value!r:.60} as the {key}{where}")
+    return replace(defaults, **table)
+
+
+def _is_valid(key: str, value: Any, kind: type) -> bool:
+    if key in _RANGES:
+        return type(value) in (int, float) and bool(_RANGES[key][0] <= value <= _RANGES[key][1])
+    if type(value) is not kind:
+        return False
+    if key in _CHOICES:
+        return value in _CHOICES[key]
+    # Blender cannot store a NUL or half of a surrogate pair.
+    return not isinstance(value, str) or (
+        len(value) <= MAX_NAME and not any(letter == "\0" or "\ud800" <= letter <= "\udfff" for letter in value)
+    )

@@ -1,0 +1,195 @@
+"""The mapping that a character's root object keeps in the .blend. Its names and enum numbers may never change."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+
+from ...tracking.errors import PuppetError
+from ..character import Character
+from ..names import SOURCES, describe_source
+from .model import MAX_GAIN, NECK_SHARE, ROLES, VERSION, Link, Mapping
+
+USUAL_GAINS = {"shape_key": 1.0, "rotation": 20.0, "location": 0.01, "property": 1.0}
+_OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
+_SETTINGS = (*ROLES, "use_eye_bones", "origin")
+
+
+def mark_edited(self: Any, _: object = None) -> None:
+    stored = self.id_data.face_puppet_mapping
+    stored.edited = True
+    stored.revision += 1
+
+
+def _kind_changed(self: Any, _: object) -> None:
+    self.gain = USUAL_GAINS[self.kind]
+
+
+def _sources(_link: object, _context: object, _text: str) -> list[tuple[str, str]]:
+    return [(source, describe_source(source)) for source in SOURCES]
+
+
+def _names(self: Any, _context: object, _text: str) -> list[str]:
+    character = Character(self.id_data)
+    if self.kind == "shape_key":
+        return list(dict.fromkeys(name for names in character.key_names.values() for name in names))
+    return list(dict.fromkeys(name for _, name in character.properties(self.bone)))
+
+
+_EDITABLE: dict[str, Any] = {"options": set(), "override": _OVERRIDABLE, "update": mark_edited}
+
+
+class StoredLink(bpy.types.PropertyGroup):
+    source: StringProperty(
+        name="Channel", description="A channel, or an ARKit shape", default="jawOpen", search=_sources, **_EDITABLE
+    )
+    kind: EnumProperty(
+        name="Drives",
+        items=(
+            ("shape_key", "Shape Key", "A shape key, on every mesh that has it", "SHAPEKEY_DATA", 0),
+            ("rotation", "Bone Rotation", "Turn a bone from its rest pose", "DRIVER_ROTATIONAL_DIFFERENCE", 1),
+            ("location", "Bone Location", "Move a bone from its rest pose", "DRIVER_DISTANCE", 2),
+            ("property", "Custom Property", "A custom property of an object, the armature or a bone", "PROPERTIES", 3),
+        ),
+        **_EDITABLE | {"update": _kind_changed},
+    )
+    # Not `name`, by which Blender would take two links to one key for the same item.
+    key: StringProperty(name="Name", description="The shape key or custom property", search=_names, **_EDITABLE)
+    bone: StringProperty(name="Bone", description="The bone to turn or move, or that has the property", **_EDITABLE)
+    axis: EnumProperty(
+        name="Axis",
+        items=(
+            ("left", "Left", "The character's left. A positive turn nods down, or opens a jaw", 0),
+            ("up", "Up", "The character's up. A positive turn is to its left", 1),
+            ("forward", "Forward", "The way the character faces. A positive turn leans to its right", 2),
+            ("x", "Bone X", "The bone's own X axis", 3),
+            ("y", "Bone Y", "The bone's own Y axis", 4),
+            ("z", "Bone Z", "The bone's own Z axis", 5),
+        ),
+        **_EDITABLE,
+    )
+    gain: FloatProperty(
+        name="Amount",
+        description="What a full shape, or one degree or centimetre, adds: a value, degrees, or the armature's units",
+        default=1,
+        min=-MAX_GAIN,
+        max=MAX_GAIN,
+        precision=3,
+        **_EDITABLE,
+    )
+    part: PointerProperty(
+        name="Only On", description="The one object to drive. Empty for all", type=bpy.types.Object, **_EDITABLE
+    )
+    enabled: BoolProperty(name="Enabled", description="Use this link", default=True, **_EDITABLE)
+
+
+class StoredMapping(bpy.types.PropertyGroup):
+    version: IntProperty(override=_OVERRIDABLE)  # 0 until the character is bound
+    revision: IntProperty(override=_OVERRIDABLE)  # tells a live puppet to bind again
+    edited: BoolProperty(override=_OVERRIDABLE)
+    origin: StringProperty(override=_OVERRIDABLE)
+    head: StringProperty(name="Head", description="The bone that turns as the performer's head does", **_EDITABLE)
+    neck: StringProperty(name="Neck", description="The bone that takes a share of the head's turn", **_EDITABLE)
+    left_eye: StringProperty(name="Left Eye", description="The eye's bone, or the one that it looks at", **_EDITABLE)
+    right_eye: StringProperty(name="Right Eye", description="The eye's bone, or the one that it looks at", **_EDITABLE)
+    neck_share: FloatProperty(
+        name="Neck Share",
+        description="How much of the head's turn the neck makes",
+        default=NECK_SHARE,
+        min=0,
+        max=1,
+        subtype="FACTOR",
+        **_EDITABLE,
+    )
+    use_eye_bones: BoolProperty(
+        name="Eye Bones",
+        description="Turn the eyes by their bones, not by the links from the eyeLook shapes",
+        default=True,
+        **_EDITABLE,
+    )
+    links: CollectionProperty(type=StoredLink, override=_OVERRIDABLE | {"USE_INSERTION"})
+    active: IntProperty(name="Link", min=0, options=set(), override=_OVERRIDABLE)
+
+    @classmethod
+    def register(cls) -> None:
+        bpy.types.Object.face_puppet_mapping = PointerProperty(type=cls, override=_OVERRIDABLE)
+
+    @classmethod
+    def unregister(cls) -> None:
+        del bpy.types.Object.face_puppet_mapping
+
+
+CLASSES = (StoredLink, StoredMapping)
+
+
+@contextmanager
+def mappings_readable() -> Iterator[None]:
+    """For the command line, where the add-on is not registered."""
+    missing = [cls for cls in CLASSES if not cls.is_registered]
+    for cls in missing:
+        bpy.utils.register_class(cls)
+    try:
+        yield
+    finally:
+        for cls in reversed(missing):
+            bpy.utils.unregister_class(cls)
+
+
+def revision(root: bpy.types.Object) -> int:
+    return int(root.face_puppet_mapping.revision) if hasattr(root, "face_puppet_mapping") else 0
+
+
+def load_mapping(root: bpy.types.Object) -> Mapping | None:
+    stored = getattr(root, "face_puppet_mapping", None)
+    if not stored or not stored.version:
+        return None
+    if stored.version > VERSION:
+        raise PuppetError(f"{root.name}'s mapping has format version {stored.version}, from a newer Face Puppet")
+    links = tuple(
+        Link(row.source, row.kind, row.key, row.bone, row.axis, _tidy(row.gain), _name(row.part), row.enabled)
+        for row in stored.links
+    )
+    return Mapping(**{key: getattr(stored, key) for key in _SETTINGS}, neck_share=_tidy(stored.neck_share), links=links)
+
+
+def store_mapping(character: Character, mapping: Mapping, edited: bool) -> None:
+    root = character.root
+    if root.library:
+        raise PuppetError(f"{root.name} is linked from another file; make a library override of it first")
+    stored = root.face_puppet_mapping
+    for key in (*_SETTINGS, "neck_share"):
+        setattr(stored, key, getattr(mapping, key))
+    for index in reversed(range(len(mapping.links), len(stored.links))):
+        remove_link(stored, index)
+    for index, link in enumerate(mapping.links):
+        row = stored.links[index] if index < len(stored.links) else stored.links.add()
+        row.source, row.kind, row.key, row.bone = link.source, link.kind, link.name, link.bone
+        row.axis, row.gain, row.part, row.enabled = link.axis, link.gain, character.part(link.part), link.enabled
+    stored.version, stored.active, stored.edited = VERSION, 0, edited
+
+
+def remove_link(stored: Any, index: int) -> None:
+    try:
+        stored.links.remove(index)
+    except TypeError:  # an override cannot remove what its library has
+        stored.links[index].enabled = False
+    mark_edited(stored)
+
+
+def _name(part: bpy.types.Object | None) -> str:
+    return part.name if part else ""
+
+
+def _tidy(value: float) -> float:
+    """Blender's single precision would show 0.35 as 0.3499999940395355."""
+    return float(f"{value:.6g}")
