@@ -84,6 +84,8 @@ def _parser() -> argparse.ArgumentParser:
     option = command("train", help="train a model on folders of face photos").add_argument
     option("folders", type=Path, nargs="+", metavar="FOLDER")
     option("--out", type=_ending_in(".npz"), required=True, metavar="MODEL.npz")
+    option("--wireframe", type=Path, metavar="FILE.wfm", help="your own, in CANDIDE's format (default: the built-in)")
+    option("--report", type=_ending_in(".html"), metavar="FILE.html", help="default: MODEL.report.html")
     return parser
 
 

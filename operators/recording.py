@@ -113,7 +113,7 @@ class FACE_PUPPET_OT_bake_video(PuppetOperator):
         self.layout.use_property_split, self.layout.use_property_decorate = True, False
         points = self.layout.column(align=True)
         points.prop(self, "in_point")
-        points.prop(self, "out_point")
+        points.prop(self, "out_point", text="Out" if self.out_point else "Out (the End)")
         neutral = self.layout.row(heading="Neutral At")
         neutral.prop(self, "use_neutral", text="")
         moment = neutral.row()

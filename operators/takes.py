@@ -7,7 +7,7 @@ import bpy
 from ..rig.baking import bake_stored, scene_rate
 from ..rig.binding import bind
 from ..rig.takes.editing import delete
-from ..rig.takes.layers import layers_of, push_to_nla, uncover
+from ..rig.takes.layers import Layer, layers_of, push_to_nla, uncover
 from ..rig.takes.storage import Performance, Record, Scope, load, set_centre
 from ..tracking.cut import NEUTRAL_REACH
 from ..tracking.errors import PuppetError
@@ -15,7 +15,6 @@ from .base import PuppetOperator
 from .recording import keying_obstacle
 from .session import session
 from .session.destination import Destination, baked_notice, selected_take
-from .session.notice import Notice
 from .session.tuning import key_tolerance, scene_scope, scene_tuning
 
 
@@ -45,9 +44,9 @@ class FACE_PUPPET_OT_play_take(TakeOperator):
 
     def run_on(self, record: Record, scene: bpy.types.Scene) -> None:
         muted = uncover(record)
-        if not (spans := [layer.span for layer in layers_of(record)]):
-            raise PuppetError(f"{record.name} is not on any character. Choose a target and press Bake Again")
-        session.keys_notice = Notice(f"Muted {', '.join(sorted(muted))}, to show {record.name}" if muted else "")
+        spans = [layer.span for layer in _keyed_layers(record)]
+        if muted:
+            self.report({"INFO"}, f"Muted {', '.join(sorted(muted))}, to show {record.name}")
         session.start_review(scene, round(min(start for start, _ in spans)), round(max(end for _, end in spans)))
 
 
@@ -106,10 +105,9 @@ class FACE_PUPPET_OT_push_take(TakeOperator):
     bl_label = "Push to NLA"
 
     def run_on(self, record: Record, scene: bpy.types.Scene) -> None:
+        _keyed_layers(record)
         push_to_nla(record)
-        if not layers_of(record):
-            raise PuppetError(f"{record.name} is not on any character. Choose a target and press Bake Again")
-        session.keys_notice = Notice(f"{record.name} is in the NLA")
+        self.report({"INFO"}, f"{record.name} is in the NLA")
 
 
 class FACE_PUPPET_OT_delete_take(TakeOperator):
@@ -121,8 +119,14 @@ class FACE_PUPPET_OT_delete_take(TakeOperator):
     def run_on(self, record: Record, scene: bpy.types.Scene) -> None:
         session.stop_review()
         session.release_puppet()
-        session.keys_notice = Notice(f"{record.name} was deleted. Undo brings it back")
+        self.report({"INFO"}, f"{record.name} was deleted. Undo brings it back")
         delete(record, scene)
+
+
+def _keyed_layers(record: Record) -> list[Layer]:
+    if not (layers := layers_of(record)):
+        raise PuppetError(f"{record.name} is not on any character. Choose a target and press Bake Again")
+    return layers
 
 
 def _centred_at_playhead(performance: Performance, scene: bpy.types.Scene, name: str) -> Performance:

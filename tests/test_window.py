@@ -58,7 +58,7 @@ def wireframe_pixels(screenshot):
     return np.count_nonzero(np.minimum(green, blue) > np.maximum(red + 30, 180))  # brighter than the sweater
 
 
-def test_a_new_user_clicks_start_records_and_finds_keyframes(shared, unavailable, native_zip, tmp_path):
+def test_a_new_user_records_plays_tunes_and_exports_a_take(shared, unavailable, native_zip, tmp_path):
     blender = os.environ.get("FACE_PUPPET_BLENDER", shared / "bin/blender-window")
     if missing := [str(program) for program in (blender, "Xvfb", "ffmpeg") if not shutil.which(program)]:
         unavailable(f"needs {' and '.join(missing)}")
@@ -74,6 +74,13 @@ def test_a_new_user_clicks_start_records_and_finds_keyframes(shared, unavailable
     assert report["live poses after recording"] > 1
     assert report["head at first key"] == pytest.approx(turn[0])
     assert report["worker exited"]
-    assert {"Take 1 - Face", "sample_clip - Face"} <= set(report["actions"])
+    assert report["countdown"] > 0
+    assert abs(report["timeline's lead"]) < 1  # the window draws only a few frames a second
+    assert set(report["takes"]) == {"Take 1", "sample_clip"}
+    assert not report["playing after the take"]
+    assert max(report["jaw"]) > 0.3
+    assert np.multiply(report["jaw at half the gain"], 2) == pytest.approx(report["jaw"], abs=1e-5)
+    assert report["jaw after undo"] == report["jaw"]
+    assert (tmp_path / "sample_clip.fap").read_text().startswith("2.1 sample_clip 25 ")
     assert not report["libraries in Blender"]
     assert wireframe_pixels(tmp_path / "recording.png") > wireframe_pixels(tmp_path / "baked.png") + 300

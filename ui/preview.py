@@ -57,9 +57,11 @@ class _Preview:
 def _draw_prompt(text: str, points: int) -> None:
     """Near the top, which is nearest to a webcam, and large enough for a performer who has leaned back."""
     font, region, scale = 0, bpy.context.region, bpy.context.preferences.system.ui_scale
+    overlap = bpy.context.preferences.system.use_region_overlap
+    covered = sum(each.width for each in bpy.context.area.regions if each.type == "UI" and overlap)
     blf.size(font, points * scale)
     width, height = blf.dimensions(font, text)
-    blf.position(font, (region.width - width) / 2, region.height - height - PROMPT_DROP * scale, 0)
+    blf.position(font, (region.width - covered - width) / 2, region.height - height - PROMPT_DROP * scale, 0)
     blf.color(font, 1, 1, 1, 1)
     blf.enable(font, blf.SHADOW)
     blf.shadow(font, 5, 0, 0, 0, 1)

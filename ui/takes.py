@@ -81,7 +81,7 @@ class FACE_PUPPET_PT_takes(SidebarPanel):
         layout, record = self.layout, selected_take(context.scene)
         if record:
             layout.template_list(
-                "FACE_PUPPET_UL_takes", "", context.blend_data, "texts", context.scene.face_puppet, "take_index", rows=3
+                "FACE_PUPPET_UL_takes", "", context.blend_data, "texts", context.scene.face_puppet, "take_index", rows=2
             )
             row = layout.row(align=True)
             if session.review:
@@ -91,8 +91,8 @@ class FACE_PUPPET_PT_takes(SidebarPanel):
             row.operator("face_puppet.push_take", text="To NLA", icon="NLA_PUSHDOWN")
             row.operator("face_puppet.delete_take", text="", icon="TRASH")
             row = layout.row(align=True)
-            row.operator("face_puppet.bake_take", icon="FILE_REFRESH")
-            row.prop(record, "face_puppet_mirror", text="", icon="MOD_MIRROR")
+            row.prop(record, "face_puppet_mirror")
+            row.operator("face_puppet.bake_take")
             row.operator("face_puppet.bake_take", text="", icon="PIVOT_BOUNDBOX").recentre = True
         row = layout.row(align=True)
         row.operator("face_puppet.import_take", text="Import...", icon="IMPORT")

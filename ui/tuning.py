@@ -16,6 +16,7 @@ REGIONS: tuple[Region, ...] = ("head", "eyes", "brows", "mouth")
 class FACE_PUPPET_PT_meters(SidebarPanel):
     bl_label = "Meters"
     bl_parent_id = "FACE_PUPPET_PT_avatar"
+    bl_options = {"DEFAULT_CLOSED"}  # or they push the takes out of view
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
@@ -67,8 +68,11 @@ def _draw_channel(layout: bpy.types.UILayout, name: str, response: bpy.types.Pro
     if body:
         column = body.column(align=True)
         column.use_property_split, column.use_property_decorate, column.active = True, False, response.enabled
-        for field in ("dead_zone", "curve", "low", "high"):
-            column.prop(response, field)
+        column.prop(response, "dead_zone")
+        column.prop(response, "curve")
+        smile = name.startswith("lip_corner_depressor")  # whose sign is a frown's
+        column.prop(response, "low", text="Smile Limit" if smile else "Min")
+        column.prop(response, "high", text="Frown Limit" if smile else "Max")
 
 
 CLASSES = (FACE_PUPPET_PT_meters, FACE_PUPPET_PT_tuning)

@@ -9,7 +9,7 @@ from ..tracking.arrays import Floats
 from ..tracking.channels import CHANNELS, INDEX
 from ..tracking.tuning.columns import full_scale
 
-CHARACTER_WIDTH = 5.8  # pixels, on average, at a scale of 1
+CHARACTER_WIDTH = 6.2  # pixels, on average, at a scale of 1
 NOTICE_MARGIN = 85  # pixels that the tabs, the box and its icon take
 
 # Rows of (channel, label), short enough for a narrow sidebar.

@@ -80,7 +80,7 @@ def baked_notice(baked: Baked, scope: Scope) -> Notice:
 
 def next_take_name() -> str:
     names = (block.name for blocks in (bpy.data.actions, bpy.data.texts) for block in blocks)
-    numbers = (int(match[1]) for name in names if (match := re.match(r"Take (\d+)", name)))
+    numbers = (int(match[1]) for name in names if (match := re.match(r"Take ([1-9]\d*)", name)))
     return f"Take {max(numbers, default=0) + 1}"
 
 

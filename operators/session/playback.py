@@ -26,7 +26,7 @@ class Playback:
         scene.sync_mode = "AUDIO_SYNC"  # or a heavy scene would play slower than its sound
         if not bpy.app.background:
             with bpy.context.temp_override(window=bpy.context.window or bpy.context.window_manager.windows[0]):
-                bpy.ops.screen.animation_play()
+                bpy.ops.screen.animation_play(sync=True)  # which drops frames if there is no sound device
 
     @property
     def began_at(self) -> float:

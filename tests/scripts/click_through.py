@@ -55,18 +55,68 @@ def press(x, y):
         yield
 
 
-def click(operator, start=0, across=0.5):
-    """Move down the sidebar from `start` until the pointer is on the button, and click. Returns how far down it is."""
+def find(operator, start, x):
+    """Move down the sidebar from `start` until the pointer is on the button. Returns how far down it is."""
+    window.event_simulate("MOUSEMOVE", "NOTHING", x=x, y=sidebar.y + sidebar.height - start)
     yield from pause()
-    x = sidebar.x + int(sidebar.width * across)
     for depth in range(start, sidebar.height, 16):
-        y = sidebar.y + sidebar.height - depth
-        window.event_simulate("MOUSEMOVE", "NOTHING", x=x, y=y)
-        yield
+        for _ in range(2 if hovered_operator() else 1):  # leaving a button uses up one movement
+            window.event_simulate("MOUSEMOVE", "NOTHING", x=x, y=sidebar.y + sidebar.height - depth)
+            yield
         if f"face_puppet.{operator}(" in hovered_operator():
-            yield from press(x, y)
             return depth
     raise AssertionError(f"no button for {operator} is in view")
+
+
+def click(operator, start=0, across=0.5):
+    x = sidebar.x + int(sidebar.width * across)
+    depth = yield from find(operator, start, x)
+    yield from press(x, sidebar.y + sidebar.height - depth)
+    return depth
+
+
+def scroll(direction):
+    with bpy.context.temp_override(window=window, area=area, region=sidebar):
+        for _ in range(2):
+            getattr(bpy.ops.view2d, f"scroll_{direction}")(page=True)
+    sidebar.tag_redraw()
+    yield from pause()
+
+
+def jaw_keys():
+    action = bpy.data.objects["Face"].data.shape_keys.animation_data.action
+    curves = import_module(f"{MODULE}.rig.actions").action_curves(action)
+    return [point.co.y for curve in curves if "jawOpen" in curve.data_path for point in curve.keyframe_points]
+
+
+def finish_the_shot(session, settings):
+    """Play the newest take, tune it, bake it again, undo that, and export it through the file browser."""
+    yield from scroll("down")
+    play = yield from click("play_take", sidebar.height // 2, across=0.25)
+    yield from until(lambda: session.review and bpy.context.scene.frame_current > 1)
+    yield from until(lambda: not session.review)
+    report["playing after the take"] = window.screen.is_animation_playing
+
+    report["jaw"] = jaw_keys()
+    settings.tuning.jaw_drop.gain = 0.5
+    yield from click("bake_take", play, across=0.65)
+    yield from pause()
+    report["jaw at half the gain"] = jaw_keys()
+    yield from screenshot("baked")
+
+    bpy.context.preferences.view.filebrowser_display_type = "SCREEN"
+    with bpy.context.temp_override(window=window):
+        bpy.ops.ed.undo()
+        report["jaw after undo"] = jaw_keys()
+        bpy.ops.wm.save_as_mainfile(filepath=str(Path(FOLDER, "shot.blend")))
+        bpy.ops.face_puppet.export_take("INVOKE_DEFAULT", format="FAP")
+    yield from pause(10)
+    confirm = next(region for each in window.screen.areas for region in each.regions if region.type == "EXECUTE")
+    x, y = confirm.x + confirm.width - 40, confirm.y + confirm.height // 2
+    window.event_simulate("MOUSEMOVE", "NOTHING", x=x, y=y)
+    yield from pause()
+    yield from press(x, y)
+    yield from until(Path(FOLDER, "sample_clip.fap").exists)
 
 
 def script():
@@ -91,11 +141,17 @@ def script():
     yield from click("start", start)
     yield from until(lambda: session.live and session.live.status.name == "TRACKING")
     worker = session.live.worker.process
-    record = yield from click("record", sidebar.height // 2)
+    settings.play_timeline = True
+    yield from scroll("down")
+    record = yield from click("record", sidebar.height // 3)
+    yield from until(lambda: session.recording)
+    report["countdown"] = session.recording.countdown
     yield from until(lambda: session.recording and session.recording.seconds > 3)
+    report["timeline's lead"] = (bpy.context.scene.frame_current - 1) / 24 - session.recording.seconds
     yield from screenshot("recording")
     yield from click("stop_recording", record)
     yield from until(lambda: not session.recording)
+    yield from scroll("up")
 
     head = settings.target.pose.bones["head"]
     poses = set()
@@ -116,8 +172,8 @@ def script():
     bpy.ops.face_puppet.bake_video(filepath=str(import_module(f"{MODULE}.tracking.assets").SAMPLE_CLIP))
     yield from screenshot("baking")
     yield from until(lambda: not session.video_bake, 300)
-    yield from screenshot("baked")
-    report["actions"] = bpy.data.actions.keys()
+    report["takes"] = bpy.data.texts.keys()
+    yield from finish_the_shot(session, settings)
     report["libraries in Blender"] = sorted({"cv2", "scipy"} & sys.modules.keys())
 
 
