@@ -5,6 +5,9 @@ import math
 import bpy
 from mathutils import Euler
 
+from ..rig.character import Character
+from ..rig.mapping.matching import match
+from ..rig.mapping.stored import store_mapping
 from ..rig.sample_head import add_sample_head
 from .base import PuppetOperator
 from .session import session
@@ -25,6 +28,8 @@ class FACE_PUPPET_OT_add_sample_head(PuppetOperator):
 
     def run(self, context: bpy.types.Context) -> None:
         armature = add_sample_head(context)
+        character = Character(armature)
+        store_mapping(character, match(character), edited=False)
         context.scene.face_puppet.target = armature
         if cube := _start_up_cube(context):
             cube.hide_set(True)

@@ -1,6 +1,6 @@
 """How a rig's bones act on each other."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import bpy
 
@@ -8,7 +8,7 @@ from .actions import action_curves
 from .mapping.spelling import words
 from .takes.storage import KEY
 
-Bone = bpy.types.PoseBone
+Bone: TypeAlias = bpy.types.PoseBone
 AIMING = {"DAMPED_TRACK", "TRACK_TO", "LOCKED_TRACK", "IK", "STRETCH_TO"}
 _ARM_WORDS = {"clavicle", "shoulder", "collar", "arm", "upperarm", "肩", "腕"}
 _ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
@@ -19,10 +19,18 @@ def rotation_property(bone: Bone) -> str:
 
 
 def is_mechanism(bone: Bone) -> bool:
-    """Rigify's inner bones are not for animators, unless the rig was exported without its controls."""
-    return bone.name.startswith(("DEF-", "ORG-", "MCH-", "VIS_")) and any(
-        other.constraints for other in bone.id_data.pose.bones
-    )
+    """Rigify's inner bones are not for animators. A rig exported without its controls has only the DEF- ones."""
+    if bone.name.startswith("DEF-"):
+        return "rig_id" in bone.id_data.data or bool(overriding(bone))
+    return bool(bone.name.startswith(("ORG-", "MCH-", "VIS_")))
+
+
+def limb(bone: Bone) -> list[bpy.types.Bone]:
+    """The bone and all that hang from it. Blender's `children_recursive` visits the whole armature."""
+    found = [bone.bone]
+    for each in found:
+        found.extend(each.children)
+    return found
 
 
 def overriding(bone: Bone, kind: str = "rotation") -> list[Any]:
@@ -60,7 +68,9 @@ def aim_of(bone: Bone) -> Bone | None:
 
 
 def looking_at(target: Bone) -> list[Bone]:
-    return [bone for bone in target.id_data.pose.bones if bone.constraints and aim_of(bone) == target]
+    name, bones = target.name, target.id_data.pose.bones
+    aiming = (bone for bone in bones for each in bone.constraints if each.type in AIMING and each.subtarget == name)
+    return [bone for bone in dict.fromkeys(aiming) if aim_of(bone) == target]
 
 
 def inherited_share(bone: Bone, ancestor: Bone) -> float:
@@ -84,9 +94,9 @@ def shoulders_on(neck: Bone, head: Bone) -> list[Bone]:
     length = (head.bone.head_local - neck.bone.head_local).length
 
     def is_arm(bone: Bone) -> bool:
-        limb = [bone.bone, *bone.bone.children_recursive]
-        far = len(limb) > 2 and any((part.head_local - neck.bone.head_local).length > 4 * length for part in limb)
-        return not is_mechanism(bone) and (far or any(_ARM_WORDS.intersection(words(part.name)) for part in limb))
+        parts = limb(bone)
+        far = len(parts) > 2 and any((part.head_local - neck.bone.head_local).length > 4 * length for part in parts)
+        return not is_mechanism(bone) and (far or any(_ARM_WORDS.intersection(words(part.name)) for part in parts))
 
     return [child for carrier in carriers for child in carrier.children if child not in spine and is_arm(child)]
 

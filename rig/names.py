@@ -13,7 +13,7 @@ FACE_KEYS = tuple(shape for shape in SHAPE_CHANNELS if shape not in GAZE_KEYS)
 IS_TRACKED = np.array([name in NAMES or name in SHAPE_CHANNELS for name in SOURCES])
 
 # In the words of the panel: the shapes whose names begin so.
-MOVEMENTS = {
+MOVEMENTS: dict[str, str | tuple[str, ...]] = {
     "blink": "eyeBlink",
     "jaw": "jawOpen",
     "smile": "mouthSmile",

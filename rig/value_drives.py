@@ -41,7 +41,7 @@ class Value(NamedTuple):
 def drivers_on(block: bpy.types.ID, data_path: str) -> list[bpy.types.FCurve]:
     curves = block.animation_data.drivers if block.animation_data else None
     found = (curves.find(data_path, index=index) for index in range(4)) if curves else ()
-    return [curve for curve in found if curve and not curve.mute]
+    return [curve for curve in found if curve and not curve.mute and curve.driver.is_valid]
 
 
 def driver_on(value: Value) -> bpy.types.FCurve | None:
@@ -93,7 +93,7 @@ class ValueDrives:
         askers = defaultdict(list)
         for value, weights in self._asked.items():
             askers[_original(value)].append(weights)
-        return {value: self._asked.get(value, sum(rows) / len(rows)) for value, rows in askers.items()}
+        return {value: self._asked.get(value, np.mean(rows, axis=0)) for value, rows in askers.items()}
 
 
 def value_drive(weights: dict[Value, Floats], tracked: bool) -> ValueDrive:

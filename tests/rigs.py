@@ -3,7 +3,6 @@
 import math
 from contextlib import contextmanager
 
-import addon_utils
 import bpy
 import numpy as np
 from mathutils import Quaternion, Vector
@@ -53,14 +52,14 @@ def add_figure(**names):
 
 
 def generate_rigify(upgraded):
-    addon_utils.enable("rigify", default_set=True)
+    bpy.ops.preferences.addon_enable(module="rigify")
     try:
         bpy.ops.object.armature_human_metarig_add()
         if upgraded:
             bpy.ops.pose.rigify_upgrade_face()
         bpy.ops.pose.rigify_generate()
     finally:
-        addon_utils.disable("rigify", default_set=True)
+        bpy.ops.preferences.addon_disable(module="rigify")
     return bpy.data.objects["rig"]
 
 

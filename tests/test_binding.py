@@ -265,6 +265,7 @@ def test_a_key_that_copies_a_property_is_driven_through_the_property():
     armature = add_armature()
     face, teeth = add_mesh("Face", ["jawOpen"], armature), add_mesh("Teeth", ["jawOpen"], armature)
     armature.pose.bones["head"]['say "ah"'] = 0.25
+    armature.update_tag()
     keys = face.data.shape_keys
     add_driver(keys.key_blocks["jawOpen"], "value", armature, r'pose.bones["head"]["say \"ah\""]')
     add_driver(teeth.data.shape_keys.key_blocks["jawOpen"], "value", keys, 'key_blocks["jawOpen"].value', "x / 2")

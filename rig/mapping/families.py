@@ -47,11 +47,12 @@ class Match(NamedTuple):
 
 @cache
 def families() -> tuple[Family, ...]:
-    tables = (tomllib.loads(path.read_text(encoding="utf-8")) for path in (ASSETS / "families").glob("[!.]*.toml"))
-    loaded = (
-        Family(**table | {"controls": tuple(Control(**row) for row in table.get("controls", ()))}) for table in tables
-    )
-    return tuple(sorted(loaded, key=lambda family: family.rank))
+    loaded = []
+    for path in (ASSETS / "families").glob("[!.]*.toml"):
+        table = tomllib.loads(path.read_text(encoding="utf-8"))
+        table["controls"] = tuple(Control(**row) for row in table.get("controls", ()))
+        loaded.append(Family(**table))
+    return tuple(sorted(loaded, key=lambda family: (family.rank, family.name)))
 
 
 @lru_cache(maxsize=64)

@@ -7,13 +7,13 @@ from dataclasses import replace
 import bpy
 from mathutils import Matrix, Vector
 
-from ..bones import Bone, aim_of, control_of, is_mechanism, looking_at, overriding, rotation_property
+from ..bones import Bone, aim_of, control_of, is_mechanism, limb, looking_at, overriding, rotation_property
 from ..character import Character
 from ..facing import facing, key_movement
 from ..names import FACE_KEYS, GAZE_KEYS
 from ..value_drives import Value, driver_on, drivers_on
 from .families import Family, Match, families, match_shapes
-from .model import CHARACTER_AXES, Link, Mapping
+from .model import CHARACTER_AXES, ROLES, Link, Mapping
 from .spelling import Index
 
 JAW_DEGREES = 20.0  # for a full jaw_drop
@@ -42,7 +42,7 @@ def match(character: Character) -> Mapping:
     sound = len(eyes) == 2 and all(_is_free(eye) and _moves_something(character, eye, head) for eye in eyes)
     counts = Counter(family.name for _, family in found if family.name)
     return Mapping(
-        *(bone.name if bone else "" for bone in (head, neck, *pair)),
+        **{role: bone.name for role, bone in zip(ROLES, (head, neck, *pair), strict=True) if bone},
         use_eye_bones=sound or not any(link.source in GAZE_KEYS for link, _ in found),
         origin=", ".join(name for name, _ in counts.most_common()),
         links=tuple(sorted((link for link, _ in found), key=_order)),
@@ -64,7 +64,7 @@ def _candidates(character: Character, role: str) -> list[Bone]:
         for hit in index.find(each)
     ]
     bones = (character.bones[name] for name in dict.fromkeys(hit[-1] for hit in sorted(hits)))
-    return [bone for bone in bones if not is_mechanism(bone)]
+    return sorted((bone for bone in bones if not is_mechanism(control_of(bone))), key=is_mechanism)
 
 
 def _choose(character: Character, bones: list[Bone]) -> Bone | None:
@@ -86,7 +86,7 @@ def _is_free(bone: Bone) -> bool:
 
 
 def _is_attached(character: Character, bone: Bone) -> bool:
-    names = {each.name for each in (bone.bone, *bone.bone.children_recursive)}
+    names = {each.name for each in limb(bone)}
     return (
         any(not names.isdisjoint(part.vertex_groups.keys()) for part in character.meshes)
         or any(part.parent_bone in names for part in character.root.children)

@@ -12,6 +12,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[左右]|[^\W\d_A-Za-z左�
 _NAMESPACE = re.compile(r".*(?:[:|]|__|\.(?![LR]\b|\d+$))(?=.)", re.IGNORECASE)
 _KEY_SUFFIX = re.compile(r"(\.\d{3}|[_. ]?(div2|mesh|shape))$", re.IGNORECASE)
 _BONE_SUFFIX = re.compile(r"[_. ]?\d+$|[_. ](jnt|joint|jt|bone|bind|bn|def|ctrl|ctl|fk|[mcx])$", re.IGNORECASE)
+_SHORT_WORD = 6  # letters
 _CORRECTIVES = {"cbs", "corrective", "correction", "fix"}
 _OTHER_BONES = {"upper", "top", "ik", "hair", "target", "pole", "twist"}
 
@@ -87,9 +88,5 @@ def _may_precede(prefix: tuple[str, ...], ending: tuple[str, ...], of_bones: boo
         return _OTHER_BONES.isdisjoint(prefix)
     # One short word after any prefix would find a mouth in Pose_A, and a blink in Half_Blink.
     body = [word for word in ending if word not in SIDES]
-    return _CORRECTIVES.isdisjoint(prefix) and (len(body) > 1 or len(body[0] if body else "") > 6 or _is_code(prefix))
-
-
-def _is_code(prefix: tuple[str, ...]) -> bool:
-    """Such as AK_24, or Daz's facs_jnt."""
-    return prefix[-1].isdigit() or "facs" in prefix
+    distinct = len(body) > 1 or len("".join(body)) > _SHORT_WORD or body in (["jaw"], ["mouth"])
+    return _CORRECTIVES.isdisjoint(prefix) and (distinct or prefix[-1].isdigit())

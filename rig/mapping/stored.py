@@ -1,5 +1,8 @@
 """The mapping that a character's root object keeps in the .blend. Its names and enum numbers may never change."""
 
+# Blender declares properties by calls in annotations, and bpy has no type information.
+# mypy: disable-error-code="valid-type", disallow-subclassing-any=False
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any

@@ -74,7 +74,7 @@ class FACE_PUPPET_PT_mapping(SidebarPanel):
         row.operator("face_puppet.save_preset")
 
     def _draw_links(self, context: bpy.types.Context, stored: Any) -> None:
-        FACE_PUPPET_UL_links.broken = target_report(context.scene).broken
+        FACE_PUPPET_UL_links.broken = target_report(context).broken
         # The names need the sidebar's whole width, so the buttons go underneath.
         column = self.layout.column(align=True)
         column.template_list("FACE_PUPPET_UL_links", "", stored, "links", stored, "active", rows=6)
@@ -111,7 +111,7 @@ class FACE_PUPPET_PT_mapping_bones(SidebarPanel):
         for role in ("head", "neck"):
             fields.prop_search(stored, role, armature, "bones")
         fields.prop(stored, "neck_share")
-        if target_report(context.scene).neck_held:
+        if target_report(context).neck_held:
             draw_notice(self.layout, context, Notice("The neck stays still, because it would move the shoulders"))
         fields = self.fields()
         fields.prop(stored, "use_eye_bones")

@@ -6,15 +6,25 @@ from ...operators.session import session
 from ...operators.session.destination import scene_target
 from ...operators.session.notice import Notice
 from ...rig.binding import Report, report
+from ...rig.character import find_root
+from ...rig.mapping.stored import revision
 from ...tracking.errors import PuppetError
 from ..sidebar import SidebarPanel
 from ..widgets import draw_notice
 
+_latest: dict[tuple[int, int], Report] = {}
 
-def target_report(scene: bpy.types.Scene) -> Report:
-    # Binding a large rig is too slow to repeat on each of the meters' redraws.
-    live_binding = session.live.puppet.binding if session.live else None
-    return live_binding.report if live_binding else report(scene.face_puppet.target)
+
+def target_report(context: bpy.types.Context) -> Report:
+    """Binding a large rig is too slow to repeat on each redraw while something plays."""
+    if session.live and (binding := session.live.puppet.binding):
+        return binding.report
+    root = find_root(context.scene.face_puppet.target)
+    key = (root.session_uid, revision(root))
+    if key not in _latest or not (context.screen.is_animation_playing or context.screen.is_scrubbing):
+        _latest.clear()
+        _latest[key] = report(root)
+    return _latest[key]
 
 
 class FACE_PUPPET_PT_avatar(SidebarPanel):
@@ -30,7 +40,7 @@ class FACE_PUPPET_PT_avatar(SidebarPanel):
         fields.prop(settings, "follow_position")
         if scene_target(context.scene):
             try:
-                self._draw_report(context, target_report(context.scene))
+                self._draw_report(context, target_report(context))
             except PuppetError as error:
                 draw_notice(self.layout, context, Notice(str(error), failed=True))
         elif settings.target:
