@@ -8,6 +8,22 @@ from .session.choice import tracker_choice
 from .session.live import Status
 
 
+def source_address(context: bpy.types.Context) -> str:
+    settings = context.scene.face_puppet
+    addresses: dict[str, str] = {
+        "CAMERA": str(settings.camera_index),
+        "STREAM": context.window_manager.face_puppet.stream_url,
+        "FILE": bpy.path.abspath(settings.video_path),
+    }
+    return addresses[settings.source]
+
+
+def source_obstacle(context: bpy.types.Context) -> str:
+    if source_address(context):
+        return ""
+    return "Choose a video file" if context.scene.face_puppet.source == "FILE" else "Enter the stream's address"
+
+
 def calibration_obstacle() -> str:
     if not session.live or session.live.status != Status.TRACKING:
         return "No face is being tracked"
@@ -22,23 +38,10 @@ class FACE_PUPPET_OT_start(PuppetOperator):
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
-        settings = context.scene.face_puppet
-        if session.live:
-            return "Tracking has already started"
-        if settings.source == "FILE" and not settings.video_path:
-            return "Choose a video file"
-        if settings.source == "STREAM" and not context.window_manager.face_puppet.stream_url:
-            return "Enter the stream's address"
-        return ""
+        return "Tracking has already started" if session.live else source_obstacle(context)
 
     def run(self, context: bpy.types.Context) -> None:
-        settings = context.scene.face_puppet
-        addresses = {
-            "CAMERA": str(settings.camera_index),
-            "STREAM": context.window_manager.face_puppet.stream_url,
-            "FILE": bpy.path.abspath(settings.video_path),
-        }
-        session.start_live(settings.source, addresses[settings.source], tracker_choice(context.scene))
+        session.start_live(context.scene.face_puppet.source, source_address(context), tracker_choice(context.scene))
 
 
 class FACE_PUPPET_OT_stop(PuppetOperator):

@@ -15,6 +15,7 @@ from ..tracking.tuning.columns import MIRROR_ORDER, REGIONS, lid_pairs
 from ..tracking.tuning.reduction import blink_peaks, reduced
 from .actions import HAS_SLOTS, LAST_FRAME, layer_action, stash
 from .binding import Binding
+from .character import Character
 from .properties import Owner, Property
 from .takes import curves
 from .takes.influence import continuous, influences
@@ -87,7 +88,8 @@ def bake_stored(
 
     blocks = {owner.find(): keys for owner, keys in by_owner.items()}
     blocks |= _stand_in_for_fbx(blocks.keys(), scene, frames)
-    old = [layer for layer in layers_of(record) if layer.block in blocks]
+    parts = blocks.keys() | _blocks_of(binding)  # the mapping may no longer drive all that it did
+    old = [layer for layer in layers_of(record) if layer.block in parts]
     copies = [curves.copy_if_edited(action) for action in dict.fromkeys(layer.action for layer in old)]
     for layer in old:
         curves.clear_curves(layer)
@@ -95,7 +97,7 @@ def bake_stored(
     bare = [block for block, keys in blocks.items() if keys and all(layer.block != block for layer in old)]
     layers = old + _new_layers(record, bare, binding.name)
     for layer in layers:
-        _write(layer, blocks[layer.block], record.name)
+        _write(layer, blocks.get(layer.block, {}), record.name)
     for action in {layer.action for layer in layers}:
         curves.seal(action)
     if performance.scope.frames:
@@ -141,6 +143,12 @@ def _keys(
         if tolerance:
             rows = reduced(curve, tolerance * influence.reach, blinks if influence.columns[lids].any() else blinks[:0])
         yield target, _Keys(rows + frames.start, curve[rows], influence.rest)
+
+
+def _blocks_of(binding: Binding) -> set[bpy.types.ID]:
+    character = Character(binding.root.find())
+    parts = (character.root, *character.meshes)
+    return {block for part in parts for block in (part, part.data, getattr(part.data, "shape_keys", None))}
 
 
 def _stand_in_for_fbx(

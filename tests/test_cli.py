@@ -9,6 +9,7 @@ import pytest
 from props import add_armature, add_mesh, blank_video, key_values, make_take
 
 from face_puppet.rig.baking import scene_rate
+from face_puppet.rig.takes.storage import load
 from face_puppet.tracking.assets import SAMPLE_CLIP
 from face_puppet.tracking.channels import INDEX
 from face_puppet.tracking.sources.video import Video
@@ -89,10 +90,17 @@ def test_a_blend_avatar_keeps_its_rate_and_its_file(run, tmp_path, wink, clean_s
     clean_scene.render.fps = 50
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "hero.blend"))
     original = (tmp_path / "hero.blend").read_bytes()
-    assert "2 of the 21" in run("bake", wink, "--avatar", "hero.blend", "--out", "out.blend", "--mirror").stderr
+    assert "no match for jaw" in run("bake", wink, "--avatar", "hero.blend", "--out", "out.blend", "--mirror").stderr
     assert scene_rate(opened(tmp_path / "out.blend")) == 50
     assert key_values(bpy.data.objects["Hero"]) == {"eyeBlinkRight": 1}
     assert (tmp_path / "hero.blend").read_bytes() == original
+
+
+def test_a_live_link_take_is_baked_with_all_its_shapes_and_stored(run, tmp_path, shared):
+    run("bake", shared / "data/formats/livelink.csv", "--out", "out.blend")
+    assert scene_rate(opened(tmp_path / "out.blend")) == pytest.approx(60, abs=0.1)
+    assert key_values(bpy.data.objects["Face"])["noseSneerLeft"] == 0.182
+    assert load(bpy.data.texts["livelink"]).take.values.shape == (328, len(INDEX) + 52)
 
 
 def test_a_real_clip_is_baked_onto_an_imported_avatar(run, tmp_path, shared):

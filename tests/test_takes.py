@@ -246,3 +246,11 @@ def test_importing_and_baking_again_are_one_undo_step_each(add_on, settings, tmp
     assert face(5) == {"jawOpen": 0.5}
     bpy.ops.ed.undo()
     assert (len(bpy.data.actions), len(bpy.data.texts)) == (0, 0)
+
+
+def test_baking_again_lets_go_of_a_mesh_that_is_no_longer_driven(add_on, settings, bring):
+    teeth = add_mesh("Teeth", ["jawOpen"], settings.target)
+    bring(jaw_drop=1)
+    teeth.data.shape_keys.key_blocks["jawOpen"].name = "spare"
+    add_on.bake_take()
+    assert (face(10), face(10, "Teeth")) == ({"jawOpen": 1}, {})

@@ -31,10 +31,6 @@ class Take:
     def seconds(self) -> float:
         return float(self.times[-1] - self.times[0])
 
-    @property
-    def has_shapes(self) -> bool:
-        return bool(self.values.shape[1] > len(NAMES))
-
     def sample_at(self, time: float, within: float) -> Floats | None:
         """The tracked row that is nearest in time, if one is `within` so many seconds."""
         distances = np.where(self.tracked, abs(self.times - time), np.inf)

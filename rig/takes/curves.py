@@ -39,8 +39,9 @@ def clear_curves(layer: Layer) -> None:
     """Remove the take's curves, and put what they moved at rest: Blender would leave it in mid-expression."""
     rest, curves = json.loads(layer.action.get(REST, "{}")), layer.holder.fcurves
     for curve in [curve for curve in curves if curve.group and curve.group.name == GROUP]:
-        if curve.array_index == 0 and curve.data_path in rest:
-            _assign(layer.block, curve.data_path, rest[curve.data_path])
+        neutral = rest.get(curve.data_path, [0.0] if curve.data_path.endswith(".value") else None)  # a renamed key
+        if neutral and curve.array_index == 0:
+            _assign(layer.block, curve.data_path, neutral)
         curves.remove(curve)
 
 
@@ -81,3 +82,4 @@ def _assign(block: bpy.types.ID, data_path: str, components: list[float]) -> Non
         setattr(holder, attribute, value)
     else:
         holder[bpy.utils.unescape_identifier(custom)] = value
+        block.update_tag()  # or the drivers that read it would not run
