@@ -1,17 +1,28 @@
-"""`face-puppet train`: folders of photos to a model."""
+"""`face-puppet train`: folders of photos to a model and a report."""
 
 from argparse import Namespace
 
 from ..tracking.model import save_model
+from ..tracking.training.report import error_rows, headline, report_path, write_report
 from ..tracking.training.train import train
+from ..tracking.wfm.importing import chosen_wireframe
 from .terminal import end_progress, show_progress
 
 
 def run(arguments: Namespace) -> int:
-    result = train(arguments.folders, lambda stage, done, total: show_progress(stage, done / max(total, 1)))
+    out, report = arguments.out, arguments.report or report_path(arguments.out)
+    result = train(
+        arguments.folders,
+        lambda progress: show_progress(f"{progress.stage}  {progress.time_left}", progress.fraction),
+        chosen_wireframe(arguments.wireframe),
+    )
     end_progress()
-    save_model(result.model, arguments.out)
+    save_model(result.model, out)
+    write_report(result, out.name, report)
     for photo, reason in result.skipped:
         print(f"Skipped {photo}: {reason}")
-    print(f"{arguments.out}: trained on {result.used} photos; {len(result.skipped)} skipped")
+    for kind, ours, bundled in error_rows(result):
+        print(f"{kind} error on the held-out photos: {ours:.2f} mm; the built-in model's is {bundled:.2f} mm")
+    print(f"Report: {report}")
+    print(f"{out}: {headline(result)}")
     return 0

@@ -17,8 +17,7 @@ from face_puppet.rig.sample_head import add_portrait_stage, add_sample_head
 from face_puppet.tracking.arrays import Floats
 from face_puppet.tracking.assets import SAMPLE_CLIP
 from face_puppet.tracking.channels import INDEX, NAMES, SIDED
-from face_puppet.tracking.readout import joined
-from face_puppet.tracking.take import Take
+from face_puppet.tracking.take import Take, joined
 from face_puppet.tracking.take_csv import write_take
 
 WIDTH, HEIGHT, FPS, FRAMES = 640, 480, 30, 200

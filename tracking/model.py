@@ -128,7 +128,16 @@ def _read(path: Path) -> Arrays:
             arrays = {_from_format_1(name) if version == 1 else name: np.asarray(archive[name]) for name in archive}
     except OSError as error:
         raise PuppetError(f"{path}: cannot be read: {error.strerror}") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, MemoryError, RuntimeError, KeyError, TypeError, ValueError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        MemoryError,
+        RuntimeError,
+        KeyError,
+        TypeError,
+        ValueError,
+    ) as error:
         raise PuppetError(f"{path}: not a Face Puppet model, or a damaged one") from error
     for name, array in arrays.items():
         if array.dtype.kind == "f":  # geometry is worked in double precision, and textures in single

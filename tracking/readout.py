@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from .arrays import Floats
-from .channels import BLINKS, CHANNELS, INDEX, SIDED
+from .channels import BLINKS, CHANNELS, INDEX
 from .eyes.movement import EyeMovement
 from .eyes.reader import Eyes
 from .eyes.resting import RestingEyes
 from .fitting.fit import Fit
+from .take import joined
 
 # Units that are not named as their channel. Smile and frown are not mirror images, so they are fitted apart.
 UNIT_CHANNELS = {
@@ -29,14 +30,6 @@ _GAZE = [INDEX["gaze_yaw"], INDEX["gaze_pitch"]]
 _IS_UNIT = np.array([channel.high == 1 for channel in CHANNELS])
 _LOW = np.where(_IS_UNIT, [channel.low for channel in CHANNELS], -np.inf)
 _HIGH = np.where(_IS_UNIT, 1, np.inf)
-_BOTH, _LEFT, _RIGHT = ([INDEX[name + side] for name in SIDED] for side in ("", "_left", "_right"))
-
-
-def joined(values: Floats) -> Floats:
-    """(..., channels) values with each sided channel made the mean of its two sides."""
-    values = values.copy()
-    values[..., _BOTH] = (values[..., _LEFT] + values[..., _RIGHT]) / 2
-    return values
 
 
 class Readout:

@@ -7,8 +7,7 @@ import numpy as np
 
 from .arrays import Floats
 from .channels import CHANNELS, NAMES
-from .readout import joined
-from .take import Take
+from .take import Take, joined
 
 # The change of a channel, at a texture noise of 1, that is as likely to be noise as movement.
 NOISE = {

@@ -4,11 +4,11 @@ import bpy
 
 from .. import operators
 from ..operators.session import handlers
-from . import avatar, initialization, preview, recording, settings, tuning
+from . import avatar, initialization, preview, recording, settings, training, tuning
 
 # Blender shows the panels in this order. A class that adds a property or a menu entry does so in its own `register`.
 CLASSES = tuple(
-    cls for part in (settings, operators, initialization, avatar, tuning, recording) for cls in part.CLASSES
+    cls for part in (settings, operators, initialization, avatar, tuning, recording, training) for cls in part.CLASSES
 )
 
 

@@ -1,18 +1,42 @@
 """The Initialization panel: the source, the tracker, and Start."""
 
+from pathlib import Path
+
 import bpy
 
 from ..operators.session import session
 from ..operators.session.live import Status
+from ..operators.session.user_files import user_folder
+from ..operators.training import user_models
 from .sidebar import SidebarPanel
 from .widgets import draw_notice
 
+BUILT_IN = "Built-in"
 STATUS_ICONS = {
     Status.WAITING: "TIME",
     Status.SEARCHING: "VIEWZOOM",
     Status.TRACKING: "CHECKMARK",
     Status.LOST: "ERROR",
 }
+
+
+class FACE_PUPPET_MT_models(bpy.types.Menu):
+    """The built-in model, one that you have trained, or one from a file"""
+
+    bl_label = "Model"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, models = self.layout, user_models()
+        for label, path in ((BUILT_IN, ""), *((model.stem, str(model)) for model in models)):
+            icon = "RADIOBUT_ON" if path == context.scene.face_puppet.model_path else "RADIOBUT_OFF"
+            layout.operator("face_puppet.choose_model", text=label, icon=icon, translate=False).filepath = path
+        layout.separator()
+        layout.operator_context = "INVOKE_DEFAULT"
+        layout.operator("face_puppet.choose_model", text="From a File...", icon="FILE")
+        if models:
+            layout.operator("wm.path_open", text="Open Folder", icon="FILEBROWSER").filepath = str(
+                user_folder("models")
+            )
 
 
 class FACE_PUPPET_PT_initialization(SidebarPanel):
@@ -27,6 +51,11 @@ class FACE_PUPPET_PT_initialization(SidebarPanel):
         else:
             source.prop(settings, "camera_index" if settings.source == "CAMERA" else "video_path")
         source.prop(settings, "field_of_view")
+        source.prop(settings, "engine")
+        row = source.split(factor=0.4)
+        row.alignment = "RIGHT"
+        row.label(text="Model")
+        row.menu("FACE_PUPPET_MT_models", text=Path(settings.model_path).stem or BUILT_IN, translate=False)
 
         if live:
             self.main_button().operator("face_puppet.stop", icon="SNAP_FACE", depress=True)
@@ -43,4 +72,4 @@ class FACE_PUPPET_PT_initialization(SidebarPanel):
         switches.prop(settings, "show_preview")
 
 
-CLASSES = (FACE_PUPPET_PT_initialization,)
+CLASSES = (FACE_PUPPET_MT_models, FACE_PUPPET_PT_initialization)

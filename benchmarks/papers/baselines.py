@@ -53,9 +53,14 @@ class Appearances:
 
 
 class _AppearanceLevel:
-    def __init__(self, model: DirectAppearanceModel, level: Level, faces: Sequence[MarkedFace], retained: float) -> None:
+    def __init__(
+        self, model: DirectAppearanceModel, level: Level, faces: Sequence[MarkedFace], retained: float
+    ) -> None:
         self._model, self.level, mean = model, level, as_shape(model.shapes.mean)
-        images, positions = [level_image(face, level.width) for face in faces], [Position.of(f.shape, mean) for f in faces]
+        images, positions = (
+            [level_image(face, level.width) for face in faces],
+            [Position.of(f.shape, mean) for f in faces],
+        )
         shapes = np.array([as_points(p.remove(face.shape)).ravel() for p, face in zip(positions, faces, strict=True)])
         textures = np.array([level.texture(image, face.shape) for image, face in zip(images, faces, strict=True)])
         parameters = model.shapes.project(shapes), level.textures.project(textures)
@@ -94,7 +99,10 @@ class ActiveAppearanceModel:
     def search(self, image: Floats, position: Position) -> Iterator[Estimate]:
         face_width, last = abs(position.span), None
         for stage in self.levels:
-            soft, appearance = softened(image, face_width, stage.level.width), np.zeros(len(stage.appearances.subspace.modes))
+            soft, appearance = (
+                softened(image, face_width, stage.level.width),
+                np.zeros(len(stage.appearances.subspace.modes)),
+            )
             if last is not None:
                 position = last.position
                 seen = stage.level.texture(soft, self.points(position, last.shape))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import cv2
+import matplotlib.pyplot as plt
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
@@ -31,7 +32,7 @@ def london_faces(data: Path) -> list[list[MarkedFace]]:
     for path in sorted((data / "landmarks").glob("*.csv")):
         photo = cv2.imread(str(data / "faces/london" / path.stem / "neutral_front.jpg"), cv2.IMREAD_GRAYSCALE)
         shape = np.delete(as_shape(np.loadtxt(path, delimiter=",", skiprows=1)), NOT_THE_FACE)
-        scale = FACE_WIDTH / np.ptp(shape.real)
+        scale = FACE_WIDTH / float(np.ptp(shape.real))
         shift = (IMAGE_SIZE - 1) / 2 * (1 + 1j) - scale * shape.mean()
         soft = cv2.GaussianBlur(photo.astype(np.float32), (0, 0), 0.4 / scale)
         image = cv2.warpAffine(soft, np.array([[scale, 0, shift.real], [0, scale, shift.imag]]), (IMAGE_SIZE,) * 2)
@@ -62,18 +63,36 @@ def outcomes(method: Method, model: DirectAppearanceModel, faces: Sequence[Marke
     return np.array(rows)
 
 
-def plot_searches(methods: dict[str, Method], model: DirectAppearanceModel, sets: dict[str, list[MarkedFace]], out: Path) -> None:
-    from matplotlib import pyplot
-
-    figure, plots = pyplot.subplots(2, 2, figsize=(9, 5), sharex=True, sharey=True, layout="constrained")
+def plot_searches(
+    methods: dict[str, Method], model: DirectAppearanceModel, sets: dict[str, list[MarkedFace]], out: Path
+) -> None:
+    figure, plots = plt.subplots(2, 2, figsize=(9, 5), sharex=True, sharey=True, layout="constrained")
     for row, name in zip(plots, ("DAM", "AAM"), strict=True):
         for plot, (kind, faces) in zip(row, sets.items(), strict=True):
             for face in faces[: 2 * PLOTTED : 2]:
-                plot.plot([step.energy for step in methods[name].search(face.image, start_of(face, model))], linewidth=1)
+                plot.plot(
+                    [step.energy for step in methods[name].search(face.image, start_of(face, model))], linewidth=1
+                )
             plot.set(title=f"{name}, {kind.lower()} faces", yscale="log")
     figure.supxlabel("Iteration, over all levels of the pyramid")
     figure.supylabel(r"$\|\delta T\|^2$")
     figure.savefig(out / "hou-figure-3.png", dpi=90)
+
+
+def describe(dam: DirectAppearanceModel, aam: ActiveAppearanceModel, faces: int) -> None:
+    direct, active = dam.levels[-1], aam.levels[-1]
+    samples = faces * len(position_steps(direct))
+    sizes = {
+        "Points": len(dam.shapes.mean) // 2,
+        "Shape modes": len(dam.shapes.modes),
+        "Pixels": len(direct.textures.mean),
+        "Texture modes": len(direct.textures.modes),
+        "Appearance modes": len(active.appearances.subspace.modes),
+        "DAM's samples": samples,
+        "AAM's samples": active.samples,
+        "Their ratio": round(active.samples / samples, 1),
+    }
+    print("\n| At the finest level | Ours |\n|---|---:|", *(f"| {name} | {n} |" for name, n in sizes.items()), sep="\n")
 
 
 def reproduce(data: Path, out: Path) -> None:
@@ -88,14 +107,11 @@ def reproduce(data: Path, out: Path) -> None:
                 results.setdefault((kind, name), []).append(outcomes(method, dam, faces))
         if seed == 0:
             plot_searches(methods, dam, sets, out)
-            finest, samples = dam.levels[-1], len(sets["Training"]) * len(position_steps(dam.levels[-1]))
-            print(
-                f"\n{len(dam.shapes.mean) // 2} points, {len(dam.shapes.modes)} shape modes, {len(finest.textures.mean)} "
-                f"pixels, {len(finest.textures.modes)} texture modes and {len(aam.levels[-1].appearances.subspace.modes)} "
-                f"appearance modes. Samples at one level: DAM {samples}, AAM {aam.levels[-1].samples}, "
-                f"{aam.levels[-1].samples / samples:.1f} times as many."
-            )
-    print("\n| Faces | Method | Energy | Its deviation | Distance | Its deviation | Converged | Worst split |\n|---|---|" + "---:|" * 6)
+            describe(dam, aam, len(sets["Training"]))
+    print(
+        "\n| Faces | Method | Energy | Its deviation | Distance | Its deviation | Converged | Worst split |\n|---|---|"
+        + "---:|" * 6
+    )
     for (kind, name), splits in results.items():
         energy, distance, converged = np.concatenate(splits).T
         figures = " | ".join(f"{figure:.3f}" for part in (energy, distance) for figure in (part.mean(), part.std()))

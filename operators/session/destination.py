@@ -3,8 +3,6 @@
 import re
 import time
 from dataclasses import dataclass
-from itertools import count
-from pathlib import Path
 
 import bpy
 
@@ -18,8 +16,7 @@ from ...tracking.take import Take
 from ...tracking.take_csv import write_take
 from .notice import Notice
 from .tuning import key_tolerance, scene_scope, scene_tuning
-
-ADD_ON = __name__.removesuffix(".operators.session.destination")
+from .user_files import unused_path, user_folder
 
 
 def scene_target(scene: bpy.types.Scene) -> bpy.types.Object | None:
@@ -85,12 +82,7 @@ def next_take_name() -> str:
 
 
 def keep_as_file(take: Take, reason: str) -> Notice:
-    if ADD_ON.startswith("bl_ext."):
-        folder = Path(bpy.utils.extension_path_user(ADD_ON, path="takes"))
-    else:
-        folder = Path(bpy.utils.user_resource("DATAFILES", path=ADD_ON), "takes")
-    stamp = time.strftime("%Y-%m-%d_%H-%M-%S")
-    path = next(path for number in count(1) if not (path := folder / f"{stamp}_{number}.csv").exists())
+    path = unused_path(user_folder("takes"), time.strftime("%Y-%m-%d_%H-%M-%S"), ".csv")
     try:
         write_take(take, path)
     except PuppetError as error:

@@ -4,11 +4,13 @@ import bpy
 from bpy.app.handlers import persistent
 
 from .state import session
+from .training import studio
 
 
 @persistent
 def _before_loading(*_: object) -> None:
     session.shut_down("Another file was opened while recording")
+    studio.before_loading()
 
 
 @persistent
@@ -37,5 +39,6 @@ def register() -> None:
 
 def unregister() -> None:
     session.shut_down("The add-on was closed while recording")
+    studio.shut_down()
     for handlers, handler in reversed(_HANDLERS):
         handlers.remove(handler)

@@ -14,7 +14,7 @@ from face_puppet.tracking.fitting.registration import register
 from face_puppet.tracking.model import load_wireframe
 from face_puppet.tracking.networks.loading import load_network
 from face_puppet.tracking.training.photos import PhotoLandmarker, UnusablePhotoError, find_photos, read_photo
-from face_puppet.tracking.training.train import FIELD_OF_VIEW
+from face_puppet.tracking.training.registering import FIELD_OF_VIEW
 
 SIZE = (104, 72)
 RESOLUTION = 16.0  # pixels to a centimetre

@@ -1,4 +1,4 @@
-"""Flat shapes and their positions. A shape is a vector of complex numbers x + iy, so that a product turns and scales."""
+"""Flat shapes and their positions. A shape is a vector of complex x + iy, so that a product turns and scales it."""
 
 import cmath
 from dataclasses import dataclass

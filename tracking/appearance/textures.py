@@ -14,9 +14,11 @@ LEAST_LIKENESS = 0.2  # a texture that is still less like the mean would be scal
 def shape_free_grid(mean: Shape, triangles: Ints, width: int) -> Barycentric:
     """The pixels inside the mean shape, when it is `width` pixels wide."""
     points = as_points(mean)
-    x, y = (np.arange(low + 0.5 / width, high, 1 / width) for low, high in zip(points.min(0), points.max(0), strict=True))
+    x, y = (
+        np.arange(low + 0.5 / width, high, 1 / width) for low, high in zip(points.min(0), points.max(0), strict=True)
+    )
     grid = Barycentric.of(np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2), points, triangles)
-    return Barycentric(*(np.ascontiguousarray(part[:, grid.inside()]) for part in (grid.corners, grid.shares)))  # type: ignore[arg-type]
+    return Barycentric(*(np.ascontiguousarray(part[:, grid.inside()]) for part in (grid.corners, grid.shares)))
 
 
 def softened(image: Floats, face_width: float, texture_width: int) -> Floats:

@@ -5,7 +5,6 @@ import numpy as np
 
 from ..appearance.aligner import CROP, Aligner
 from ..arrays import Floats, Image
-from ..face import anatomy
 from ..face.warp import Warp, soft_patch
 from ..face.wireframe import Wireframe
 from ..finding.crops import Square, crop
@@ -29,16 +28,13 @@ def face_likeness(eigenfaces: Subspace, texture: Floats) -> float:
 
 
 class DirectLandmarker(Landmarker):
-    """It knows the landmarks that the wireframe is tied to, and puts the others in the middle of the face."""
-
     def __init__(self, aligner: Aligner, eigenfaces: Subspace, wireframe: Wireframe, warp: Warp) -> None:
         self._aligner, self._eigenfaces, self._wireframe, self._warp = aligner, eigenfaces, wireframe, warp
         self._length = float(np.ptp(wireframe.mean[wireframe.tied, 1]))
 
     def locate(self, frame: Image, square: Square) -> Landmarks:
         found = square.from_crop(self._aligner.align(grey_crop(frame, square)), CROP)
-        points = np.tile(found.mean(axis=0), (anatomy.LANDMARK_COUNT, 1))
-        points[self._wireframe.landmarks[self._wireframe.tied]] = found
+        points = self._wireframe.as_landmarks(found)
         vertices = self._wireframe.place(points)[:, :2]
         scale = max(np.ptp(found[:, :2], axis=0).max() / self._length, 1.0)
         texture = self._warp.texture(soft_patch(frame, vertices, scale), vertices)

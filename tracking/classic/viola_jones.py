@@ -12,8 +12,9 @@ from ..finding.crops import Square, crop
 
 CASCADE = Path(cv2.data.haarcascades, "haarcascade_frontalface_alt2.xml")
 SIZE = 208  # pixels across a window as it is searched
+SMALLEST = 26  # pixels; the smallest boxes cost most, and the tiles find such faces
 TILT = math.radians(22)  # the cascade itself bears about half of this
-GROWTH, DROP = 1.5, 0.05  # from the cascade's box to a landmarker's crop, in box widths
+GROWTH, DROP = 1.45, 0.07  # from the cascade's box to a landmarker's crop, in box widths
 
 
 class ViolaJones:
@@ -34,7 +35,9 @@ class ViolaJones:
         # The cascade passes over windows of little contrast, which in a dim room is all of them.
         grey = cv2.equalizeHist(grey)
         faces = []
-        for left, top, side, _ in self._cascade.detectMultiScale(grey, scaleFactor=1.15, minNeighbors=2):
+        for left, top, side, _ in self._cascade.detectMultiScale(
+            grey, 1.15, minNeighbors=2, minSize=(SMALLEST, SMALLEST)
+        ):
             x, y = window.to_frame(SIZE) @ [left + (side - 1) / 2, top + (side - 1) / 2 + DROP * side, 1]
             faces.append(Square(x, y, GROWTH * side * window.side / SIZE, window.angle))
         return faces

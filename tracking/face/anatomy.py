@@ -23,4 +23,4 @@ OUTLINE = (
 
 # Every wireframe is tied to these: the corners of the eyes and the mouth, the middle of each lip and brow, the nose's
 # tip and the chin.
-ESSENTIAL = (*EYE_CORNERS, 61, 291, 13, 14, 105, 334, 4, 152)
+ESSENTIAL = (*EYE_CORNERS, 61, 291, 13, 14, 105, 334, 1, 152)

@@ -30,6 +30,12 @@ class GradientModel:
         return self.mean_gradient + change
 
 
+def update_matrix(gradient: Floats) -> Floats:
+    """Eq. 7: (parameters, pixels) U, which takes a residue to the step that best removes it (eq. 6)."""
+    update: Floats = -np.linalg.pinv(gradient @ gradient.T) @ gradient
+    return update
+
+
 def analytic_gradient(slope: Floats, movements: Floats) -> Floats:
     """Eq. 11, for (parameters, pixels, 3) movements of the skin."""
     gradient: Floats = slope[0] * movements[..., 0] + slope[1] * movements[..., 1]

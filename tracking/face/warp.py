@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..arrays import Floats, Image
+from ..arrays import Bools, Floats, Image
 from . import anatomy
 from .triangles import Barycentric
 from .wireframe import Wireframe
@@ -82,7 +82,10 @@ class Warp:
         grid = Barycentric.of(self.places, wireframe.mean[:, :2], wireframe.triangles)
         self.at_pixels = grid.interpolate
 
-        skin = grid.inside() & self._clear_of_eyes_and_outline(wireframe)
+        outline = cv2.convexHull(wireframe.mean[wireframe.tied, :2].astype(np.float32))
+        margins = np.array([cv2.pointPolygonTest(outline, place, measureDist=True) for place in self.places.tolist()])
+        self.within_outline = margins > 0
+        skin = grid.inside() & (margins > BORDER) & self._clear_of_eyes(wireframe)
         self.skin = skin.astype(np.float32)
         self._skin_image = self.skin.reshape(self.shape)
         self._kernel = cv2.getGaussianKernel(2 * math.ceil(2 * LOCALITY) + 1, LOCALITY, cv2.CV_32F)
@@ -91,12 +94,9 @@ class Warp:
         cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
         self.inner = np.asarray(cv2.erode(self._skin_image, cross, borderValue=[0]), np.float32).ravel()
 
-    def _clear_of_eyes_and_outline(self, wireframe: Wireframe) -> Floats:
+    def _clear_of_eyes(self, wireframe: Wireframe) -> Bools:
         eyes = wireframe.mean[wireframe.vertices_at(anatomy.EYE_CORNERS), :2].reshape(2, 2, 2).mean(axis=1)
-        clear = (np.linalg.norm((self.places - eyes[:, None]) / EYE_REACH, axis=2) > 1).all(axis=0)
-        outline = cv2.convexHull(wireframe.mean[wireframe.tied, :2].astype(np.float32))
-        inside = [cv2.pointPolygonTest(outline, place, measureDist=True) > BORDER for place in self.places.tolist()]
-        return np.asarray(clear & inside)
+        return np.asarray((np.linalg.norm((self.places - eyes[:, None]) / EYE_REACH, axis=2) > 1).all(axis=0))
 
     def _blur(self, image: Floats) -> Floats:
         return np.asarray(cv2.sepFilter2D(image, -1, self._kernel, self._kernel, borderType=cv2.BORDER_CONSTANT))

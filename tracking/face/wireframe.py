@@ -48,6 +48,12 @@ class Wireframe:
         """(vertices, 3) where each vertex is, given the network's (468, 3) landmarks."""
         return self.follow_tied(landmarks[self.landmarks])
 
+    def as_landmarks(self, points: Floats) -> Floats:
+        """The reverse, from the (tied, 3) vertices. Landmarks that none is tied to are put in the middle."""
+        landmarks = np.tile(points.mean(axis=0), (anatomy.LANDMARK_COUNT, 1))
+        landmarks[self.landmarks[self.tied]] = points
+        return landmarks
+
     def follow_tied(self, moves: Floats) -> Floats:
         """Make the untied vertices' rows of these (vertices, 3) places or moves follow their neighbours'."""
         moves[~self.tied] = self._from_tied @ moves[self.tied]
@@ -81,7 +87,8 @@ def deform(vertices: Floats, units: Floats, amounts: Floats) -> Floats:
 def frontal_areas(vertices: Floats, triangles: Ints) -> Floats:
     """(triangles,) negative for those that run clockwise."""
     a, b, c = vertices[triangles].transpose(1, 0, 2)
-    return np.cross(b - a, c - a)[:, 2] / 2
+    areas: Floats = np.cross(b - a, c - a)[:, 2] / 2
+    return areas
 
 
 def wireframe_fault(wireframe: Wireframe) -> str:
@@ -90,6 +97,9 @@ def wireframe_fault(wireframe: Wireframe) -> str:
         return f"no vertex of a triangle is tied to landmark {', '.join(map(str, missing))}"
     if np.abs(wireframe.mean).max() > MAX_SIZE or np.ptp(wireframe.mean, axis=0).max() > MAX_SIZE:
         return f"at the scale of a face it is over {MAX_SIZE:g} centimetres across"
-    if len(wireframe.triangles) > MAX_TRIANGLES or np.abs(frontal_areas(wireframe.mean, wireframe.triangles)).min() == 0:
+    if (
+        len(wireframe.triangles) > MAX_TRIANGLES
+        or np.abs(frontal_areas(wireframe.mean, wireframe.triangles)).min() == 0
+    ):
         return "it has too many triangles, or one with no area"
     return ""

@@ -3,6 +3,7 @@
 import re
 import sys
 import time
+from pathlib import Path
 from typing import cast
 
 import cv2
@@ -15,6 +16,13 @@ from .video import Video
 STREAM_SCHEMES = ("http", "https", "rtsp", "rtsps", "rtmp", "tcp", "udp")
 STREAM_TIMEOUT_MS = 8000
 CAMERA_BACKENDS = {"win32": cv2.CAP_MSMF, "darwin": cv2.CAP_AVFOUNDATION, "linux": cv2.CAP_V4L2}
+
+
+def open_source(source: str, address: str) -> Frames:
+    """`source` is CAMERA, STREAM or FILE."""
+    if source == "FILE":
+        return played_frames(Video(Path(address)))
+    return camera_frames(int(address)) if source == "CAMERA" else stream_frames(address)
 
 
 def camera_frames(index: int) -> Frames:

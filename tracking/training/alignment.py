@@ -21,8 +21,9 @@ SHAPE_MODES = 40
 DIRECT_FACES = 1000  # more add time, and nothing to so small a model
 EDGE_WIDTH = 22  # pixels across the texture of edges
 STAGES = 5
-RIDGE = 1500.0  # in samples
-LEAST_TRIALS, TRIALS_A_FACE = 3000, 2
+RIDGE = 2000.0  # in samples
+TRIALS_A_FACE = (2, 20)  # the fewest and the most
+AMPLE_TRIALS = 2000
 START_ERROR = np.array([0.06, 0.06, 0.12, 0.08])  # of a face detector, in a Position's steps
 STAGE_NOISE = 0.012  # stands for what a stage gets wrong about a face that it was not trained on
 SMALLEST = 0.4  # the share of the crop's resolution that a distant face may have
@@ -43,6 +44,11 @@ def _degraded(image: Image, random: np.random.Generator) -> Floats:
     return evened(np.asarray(cv2.resize(np.clip(small + noise, 0, 255).astype(np.uint8), (CROP, CROP))))
 
 
+def trial_count(faces: int) -> int:
+    """How many searches the refinements are learned from."""
+    return min(max(AMPLE_TRIALS, TRIALS_A_FACE[0] * faces), TRIALS_A_FACE[1] * faces)
+
+
 def train_aligner(crops: Sequence[Crop], progress: Callable[[float], None]) -> Aligner:
     seen = np.array([as_shape(crop.points[:, :2]) for crop in crops])
     mean = mean_shape(seen)
@@ -54,7 +60,9 @@ def train_aligner(crops: Sequence[Crop], progress: Callable[[float], None]) -> A
     aligner = Aligner(direct, principal_subspace(aligned.view(float), 1 - 1e-6, SHAPE_MODES), grid, *np.zeros((2, 0)))
 
     truths = [aligner.parameters(shape) for shape in seen]
-    depths = np.array([crop.points[:, 2] / abs(position.span) for crop, (position, _) in zip(crops, truths, strict=True)])
+    depths = np.array(
+        [crop.points[:, 2] / abs(position.span) for crop, (position, _) in zip(crops, truths, strict=True)]
+    )
     shapes = np.array([np.append(shape, 1) for _, shape in truths])
     depths = Regression(len(mean), shapes.shape[1]).add(depths, shapes).matrix(1e-4)
     return replace(aligner, refinements=_refinements(aligner, crops, truths, progress), depths=depths)
@@ -65,7 +73,7 @@ def _refinements(
 ) -> Floats:
     """Each stage is a regression from where the ones before it leave a trial search to the truth."""
     random, stages = np.random.default_rng(0), list[Floats]()
-    trials = list(islice(cycle(range(len(crops))), max(LEAST_TRIALS, TRIALS_A_FACE * len(crops))))
+    trials = list(islice(cycle(range(len(crops))), trial_count(len(crops))))
     states = []
     for done, face in enumerate(trials):
         start = aligner.start().moved(random.normal(0, START_ERROR))
@@ -77,7 +85,8 @@ def _refinements(
             steps, features = [], []
             for trial in batch:
                 edges = edge_maps(_degraded(crops[trials[trial]].image, random))
-                position, shape = states[trial] = aligner.refine(edges, *states[trial], np.array(stages[-1:]))
+                position, shape = states[trial]
+                position, shape = states[trial] = aligner.refine(edges, position, shape, np.array(stages[-1:]))
                 position = position.moved(random.normal(0, STAGE_NOISE, POSITION_PARAMETERS))
                 true_position, true_shape = truths[trials[trial]]
                 steps.append(np.r_[position.step_to(true_position), true_shape - shape])

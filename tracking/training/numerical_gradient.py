@@ -1,4 +1,4 @@
-"""One photo's contribution to training: its texture's slope and its gradient matrix."""
+"""One photo's contribution to training: its texture, the texture's slope, and its gradient matrix."""
 
 from dataclasses import dataclass
 
@@ -17,6 +17,8 @@ MIN_FACING = 0.4
 
 @dataclass(frozen=True)
 class Example:
+    brightness: Floats  # (height, width) the shape-free picture, about 1 on average
+    texture: Floats  # (pixels,)
     slope: Floats  # (2, pixels)
     gradient: Floats  # (parameters, pixels), as from the front
     seen: Bools  # (pixels,) inside the photo, and not turned away
@@ -39,7 +41,8 @@ def make_example(wireframe: Wireframe, warp: Warp, photo: Image, face: Registrat
     pose, vertices = face.fit.pose, deform(face.shape, wireframe.animation_units, face.fit.units)
     points = project(vertices, pose, camera)
     patch = soft_patch(photo, points, pixels_per_centimetre(pose, camera))
-    slope, normals = warp.slope(warp.texture(patch, points)), warp.normals(vertices)
+    brightness, texture = warp.sample(patch, points), warp.texture(patch, points)
+    slope, normals = warp.slope(texture), warp.normals(vertices)
     facing = normals @ pose.view()
     movements = warp.at_pixels(wireframe.movements(vertices))
     due_to_view = outward(movements, normals) * parallax(slope, facing, pose.view())
@@ -48,4 +51,5 @@ def make_example(wireframe: Wireframe, warp: Warp, photo: Image, face: Registrat
     # The outer cheeks slant away even in a frontal photo, and must still be learned.
     limit = np.minimum(MIN_FACING, 0.7 * normals[:, 2])
     gradient = numerical_gradient(wireframe, warp, patch, face, camera) - due_to_view
-    return Example(slope, gradient.astype(np.float32), inside & (facing > limit))
+    brightness /= brightness.mean() + 1
+    return Example(brightness, texture, slope, gradient.astype(np.float32), inside & (facing > limit))

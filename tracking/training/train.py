@@ -1,70 +1,93 @@
 """From folders of photos to a model, with no labelling."""
 
+import random
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
-import numpy as np
-
-from ..arrays import Image
+from ..arrays import Floats
 from ..errors import PuppetError
-from ..face.camera import Camera
-from ..face.warp import Warp
 from ..face.wireframe import Wireframe
-from ..fitting.registration import register
-from ..model import Model, load_wireframe
-from .combined_pca import GradientStatistics
-from .numerical_gradient import Example, make_example
-from .photos import PhotoLandmarker, UnusablePhotoError, find_photos, read_photo
+from ..model import Model, load_model, load_wireframe
+from .alignment import trial_count
+from .evaluation import Errors, Examiner
+from .learning import SAMPLED_FACES, Learner
+from .personal import find_capture, personalise
+from .photos import UnusablePhotoError, find_photos
+from .progress import Progress, Stages
+from .registering import Registrar
 
 MIN_PHOTOS = 8
-MAX_TURN = 50  # degrees
-MIN_FACE = 40  # pixels across
-FIELD_OF_VIEW = 20.0  # degrees; a photo's own is unknown, and most are cropped from wider ones
-BATCH = 128
+HOLD_OUT_EVERY, MOST_HELD_OUT = 8, 100
+READING, LEARNING, TESTING = "Reading photos", "Learning", "Testing"
 
 
 @dataclass(frozen=True)
 class TrainingResult:
     model: Model
-    used: int
+    mean_face: Floats  # (height, width)
+    used: list[Path]  # the held-out ones among them
+    held_out: list[Path]
     skipped: list[tuple[Path, str]]  # each with its reason
+    errors: tuple[Errors, Errors] | None  # this model's and the bundled one's, if any photo could be held out
 
 
-def photo_examples(wireframe: Wireframe, warp: Warp, landmarker: PhotoLandmarker, photo: Image) -> list[Example]:
-    """From the photo and from its mirror image."""
-    landmarks = landmarker.largest_face(photo).points[wireframe.landmarks]
-    if np.ptp(landmarks[:, :2], axis=0).max() < MIN_FACE:
-        raise UnusablePhotoError(f"the face is under {MIN_FACE} pixels across")
-    flipped = landmarks[wireframe.mirror] * [-1, 1, 1] + [photo.shape[1] - 1, 0, 0]
-    camera, examples = Camera.for_image(photo.shape, FIELD_OF_VIEW), []
-    for image, points in ((photo, landmarks), (photo[:, ::-1].copy(), flipped)):
-        face = register(wireframe, points, camera, wireframe.unit_names)
-        if face.fit.pose.view()[2] < np.cos(np.radians(MAX_TURN)):
-            raise UnusablePhotoError(f"the face is turned more than {MAX_TURN} degrees away")
-        examples.append(make_example(wireframe, warp, image, face, camera))
-    return examples
+def train(
+    folders: Sequence[Path], tell: Callable[[Progress], None], wireframe: Wireframe | None = None
+) -> TrainingResult:
+    paths, registrar = find_photos(folders), Registrar(wireframe or load_wireframe())
+    _require_enough(folders, len(paths), f"{len(paths)} photos were found")
+    random.Random(0).shuffle(paths)
+    stages = Stages(_costs(len(paths)), tell)
+    stages(READING, 0)
+    capture = find_capture(set(paths))
+    personal = personalise(registrar, capture) if capture else None
 
-
-def train(folders: Sequence[Path], progress: Callable[[str, int, int], None]) -> TrainingResult:
-    """`progress` is told the stage, the steps done and the steps in all."""
-    paths, wireframe = find_photos(folders), load_wireframe()
-    warp, landmarker = Warp(wireframe), PhotoLandmarker()
-    statistics = GradientStatistics(wireframe, warp)
-    skipped, batch = [], []
+    learner = Learner(personal.wireframe if personal else registrar.wireframe)
+    used, held_out, skipped = list[Path](), list[Path](), list[tuple[Path, str]]()
     for done, path in enumerate(paths, 1):
         try:
-            batch += photo_examples(wireframe, warp, landmarker, read_photo(path))
+            photo = registrar.usable(path)
         except UnusablePhotoError as reason:
             skipped.append((path, str(reason)))
-        if len(batch) >= BATCH or (batch and done == len(paths)):
-            statistics.add(batch)
-            batch = []
-        progress("Reading photos", done, len(paths))
-    if (used := len(paths) - len(skipped)) < MIN_PHOTOS:
-        names = ", ".join(map(str, folders))
-        raise PuppetError(f"{names}: {used} of {len(paths)} photos are usable, and training needs {MIN_PHOTOS}")
-    progress("Learning", 0, 1)
-    model = Model(wireframe, statistics.model())
-    progress("Learning", 1, 1)
-    return TrainingResult(model, used, skipped)
+        else:
+            # A photo that was corrected by hand is too precious to hold out.
+            if len(held_out) < min(len(used) / HOLD_OUT_EVERY, MOST_HELD_OUT) and photo.landmarks is not None:
+                held_out.append(path)
+            else:
+                learner.add(photo)
+            used.append(path)
+        stages(READING, done / len(paths))
+    _require_enough(folders, len(used), f"{len(used)} of {len(paths)} photos are usable")
+
+    stages(LEARNING, 0)
+    model = replace(learner.model(partial(stages, LEARNING)), own_neutral=personal.neutral if personal else None)
+    errors = _test(model, registrar, held_out, partial(stages, TESTING)) if held_out else None
+    return TrainingResult(model, learner.mean_face(), sorted(used), sorted(held_out), sorted(skipped), errors)
+
+
+def _require_enough(folders: Sequence[Path], count: int, finding: str) -> None:
+    if count < MIN_PHOTOS:
+        raise PuppetError(f"{', '.join(map(str, folders))}: {finding}, and training needs {MIN_PHOTOS}")
+
+
+def _costs(photos: int) -> dict[str, float]:
+    """Milliseconds, roughly."""
+    learning = 5000 + 8 * trial_count(min(2 * photos, SAMPLED_FACES))
+    return {READING: 30 * photos, LEARNING: learning, TESTING: 60 * min(photos / HOLD_OUT_EVERY, MOST_HELD_OUT)}
+
+
+def _test(
+    model: Model, registrar: Registrar, paths: Sequence[Path], progress: Callable[[float], None]
+) -> tuple[Errors, Errors]:
+    ours, bundled = Examiner(model), Examiner(load_model())
+    for done, path in enumerate(paths, 1):
+        try:
+            photo = registrar.usable(path)
+        except UnusablePhotoError as reason:
+            raise PuppetError(f"{path}: changed during the training: {reason}") from reason
+        ours.examine(photo)
+        bundled.examine(photo)
+        progress(done / len(paths))
+    return ours.errors(), bundled.errors()

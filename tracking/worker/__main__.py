@@ -6,7 +6,11 @@ from .link import Link
 
 link = Link()
 with link.reporting_failure():
-    from .jobs import JOBS  # late, so that the panel hears of a library that fails to load
+    # Late, so that the panel hears of a library that fails to load.
+    from .jobs import JOBS
+
+    if link.job.kind not in JOBS:
+        from .training_jobs import JOBS
 
     link.send("end", message=JOBS[link.job.kind](link, **link.job.fields), failed=False)
 Event().wait()

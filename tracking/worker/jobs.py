@@ -1,19 +1,15 @@
 """What the worker can be asked to do. A job returns a line for the user, which may be empty."""
 
-import math
 from collections.abc import Callable
 from pathlib import Path
 from threading import Thread
 from time import perf_counter
 from typing import Any
 
-import cv2
 import numpy as np
 
-from ..arrays import Floats, Image, Ints
 from ..clips import track_cut
 from ..cut import Cut
-from ..overlay import draw_overlay
 from ..sources.live import camera_frames, played_frames, stream_frames
 from ..sources.newest import NewestFrame
 from ..sources.video import Video
@@ -21,8 +17,7 @@ from ..take import NO_FACE
 from ..take_csv import read_take
 from ..tracker import Tracker, chosen
 from .link import Link
-
-PREVIEW_PIXELS = 352 * 264  # as RGBA, this fits a socket's buffer on a stock Linux
+from .pictures import send_preview
 
 
 def live(link: Link, source: str, address: str, **choice: Any) -> str:
@@ -52,13 +47,7 @@ def _track(link: Link, tracker: Tracker, newest: NewestFrame) -> None:
             row = face.values if face else NO_FACE
             link.send("sample", row.astype(np.float64).tobytes(), time=time, clock=clock)
             if link.requested("picture"):
-                _send_picture(link, frame, face.points if face else None, tracker.edges)
-
-
-def _send_picture(link: Link, frame: Image, points: Floats | None, edges: Ints) -> None:
-    scale = math.sqrt(PREVIEW_PIXELS / (frame.shape[0] * frame.shape[1]))
-    picture = cv2.cvtColor(draw_overlay(frame, scale, points, edges), cv2.COLOR_BGR2RGBA)
-    link.send("picture", picture.tobytes(), width=picture.shape[1], height=picture.shape[0])
+                send_preview(link, frame, face.points if face else None, tracker.edges)
 
 
 def clip(link: Link, path: str, cut: dict[str, Any] | None = None, **choice: Any) -> str:

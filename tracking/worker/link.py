@@ -22,6 +22,7 @@ class Link:
             self._socket = socket.socket(fileno=sys.stdin.fileno())
         self._outbox: SimpleQueue[bytes] = SimpleQueue()
         self._requests: defaultdict[str, Event] = defaultdict(Event)
+        self._inbox: SimpleQueue[Message] = SimpleQueue()
         incoming = self._incoming()
         self.job = next(incoming)
         Thread(target=self._listen, args=(incoming,), daemon=True).start()
@@ -37,6 +38,10 @@ class Link:
         if asked:
             self._requests[kind].clear()
         return asked
+
+    def wait_for_requests(self) -> list[Message]:
+        """The requests with fields that have come since the last call: at least one."""
+        return [self._inbox.get() for _ in range(max(self._inbox.qsize(), 1))]
 
     @contextmanager
     def reporting_failure(self) -> Iterator[None]:
@@ -58,7 +63,10 @@ class Link:
 
     def _listen(self, incoming: Iterator[Message]) -> None:
         for message in incoming:
-            self._requests[message.kind].set()
+            if message.fields:
+                self._inbox.put(message)
+            else:
+                self._requests[message.kind].set()
 
     def _deliver(self) -> None:
         with suppress(OSError):

@@ -5,10 +5,10 @@ To the worker:
     calibrate: the face is neutral now
     picture: send the next frame's preview
 From the worker:
-    sample (time; payload: one row of a take)
+    sample (time, clock; payload: one row of a take)
     picture (width, height; payload: RGBA rows, top first)
     progress (fraction)
-    take (payload: rows of a time and the channels)
+    take (rows, centre; payload: rows of a time and the channels)
     end (message, failed): always last
 Numbers in a payload are float64.
 """

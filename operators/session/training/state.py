@@ -1,0 +1,81 @@
+"""The Training panel's state, and the timer that advances it."""
+
+from pathlib import Path
+
+import bpy
+
+from ..notice import Notice
+from ..redraw import redraw_panels, redraw_viewports
+from .jobs import Capture, Job, Report, Training
+
+TICK_SECONDS = 0.03
+
+
+class Studio:
+    def __init__(self) -> None:
+        self.job: Job | None = None
+        self.notice = Notice()  # how the last job went
+        self.report: Report | None = None
+
+    def start(self, job: Job) -> None:
+        self.job, self.notice = job, Notice()
+        if isinstance(job, Training):
+            self.report = None
+        if not bpy.app.timers.is_registered(tick):
+            bpy.app.timers.register(tick, persistent=True)
+
+    def advance(self) -> None:
+        if self.job is None or bpy.app.is_job_running("RENDER"):
+            return
+        picture = self.job.picture
+        if self.job.drain():
+            redraw_panels(at_once=True)
+        if self.job.ending:
+            self.stop(self.job.ending)
+        elif self.job.picture is not picture:
+            redraw_viewports()
+
+    def stop(self, notice: Notice) -> None:
+        """End the job where it is. A model that was finished, and photos that were taken, are put to use."""
+        if (job := self.job) is None:
+            return
+        job.drain()
+        job.worker.close()
+        self.job, self.notice = None, job.ending or notice
+        if isinstance(job, Training) and job.report:
+            self.report = job.report
+            if scene := job.scene.find():
+                scene.face_puppet.model_path = str(job.out)
+        elif isinstance(job, Capture) and job.folder.exists() and (scene := job.scene.find()):
+            add_folder(scene, job.folder)
+        redraw_viewports()
+
+    def before_loading(self) -> None:
+        """A training needs no open file, and goes on. The camera and the review do not."""
+        if not isinstance(self.job, Training):
+            self.stop(Notice())
+
+    def shut_down(self) -> None:
+        self.stop(Notice())
+        self.notice, self.report = Notice(), None
+        if bpy.app.timers.is_registered(tick):
+            bpy.app.timers.unregister(tick)
+
+
+def add_folder(scene: bpy.types.Scene, folder: Path) -> None:
+    settings = scene.face_puppet_training
+    if folder not in (Path(bpy.path.abspath(entry.path)) for entry in settings.folders):
+        settings.folders.add().path = str(folder)
+        settings.folder_index = len(settings.folders) - 1
+
+
+studio = Studio()
+
+
+def tick() -> float | None:
+    try:
+        studio.advance()
+    except Exception:
+        studio.stop(Notice("An error stopped the job; see the console", failed=True))  # or the camera would stay on
+        raise
+    return TICK_SECONDS if studio.job else None

@@ -1,0 +1,152 @@
+"""Choosing photos, training on them, and choosing a model."""
+
+import re
+import time
+from pathlib import Path
+
+import bpy
+from bpy.props import StringProperty
+
+from .base import RELATIVE_PATH, PuppetOperator
+from .live import source_address, source_obstacle
+from .session import session
+from .session.notice import Notice
+from .session.training import studio, tick
+from .session.training.jobs import Capture, Training
+from .session.training.state import TICK_SECONDS, add_folder
+from .session.user_files import unused_path, user_folder
+
+BUSY = "Wait for the training, review or capture to end, or cancel it"
+LONGEST_NAME = 60  # characters
+
+
+def photo_folders(scene: bpy.types.Scene) -> list[str]:
+    return [bpy.path.abspath(entry.path) for entry in scene.face_puppet_training.folders if entry.path]
+
+
+def wireframe_path(scene: bpy.types.Scene) -> str:
+    return str(bpy.path.abspath(scene.face_puppet_training.wireframe_path))
+
+
+def photos_obstacle(scene: bpy.types.Scene) -> str:
+    if studio.job:
+        return BUSY
+    return "" if photo_folders(scene) else "Add a folder of photos, or capture some"
+
+
+def user_models() -> list[Path]:
+    return sorted(user_folder("models").glob("[!.]*.npz"), key=lambda path: path.name.casefold())
+
+
+class FACE_PUPPET_OT_add_photo_folder(PuppetOperator):
+    """Add a folder of face photos to train on. Its sub-folders are read too"""
+
+    bl_idname = "face_puppet.add_photo_folder"
+    bl_label = "Add Folder"
+    bl_options = {"UNDO"}
+
+    directory: StringProperty(subtype="DIR_PATH", options={"SKIP_SAVE", *RELATIVE_PATH})
+    filter_image: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
+    filter_folder: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: bpy.types.Context) -> None:
+        add_folder(context.scene, Path(bpy.path.abspath(self.directory)))
+
+
+class FACE_PUPPET_OT_remove_photo_folder(PuppetOperator):
+    """Take the folder off the list. Its photos are not deleted"""
+
+    bl_idname = "face_puppet.remove_photo_folder"
+    bl_label = "Remove Folder"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return "" if context.scene.face_puppet_training.folders else "The list is empty"
+
+    def run(self, context: bpy.types.Context) -> None:
+        settings = context.scene.face_puppet_training
+        settings.folders.remove(min(settings.folder_index, len(settings.folders) - 1))
+        settings.folder_index = max(settings.folder_index - 1, 0)
+
+
+class FACE_PUPPET_OT_capture_photos(PuppetOperator):
+    """Follow prompts at the camera for about a minute. The photos are saved in a new folder, for a personal model"""
+
+    bl_idname = "face_puppet.capture_photos"
+    bl_label = "Capture Training Photos"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        if session.recording:
+            return "Stop recording first"
+        return BUSY if studio.job else source_obstacle(context)
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        message = "About 40 photos of you will be saved on this computer."
+        return set(context.window_manager.invoke_confirm(self, event, message=message, confirm_text="Start"))
+
+    def run(self, context: bpy.types.Context) -> None:
+        session.stop_live()  # most cameras serve one program at a time
+        folder = unused_path(user_folder("photos"), time.strftime("Capture %Y-%m-%d"))
+        studio.start(Capture(context.scene.face_puppet.source, source_address(context), folder, context.scene))
+
+
+class FACE_PUPPET_OT_train(PuppetOperator):
+    """Train a new model on the photos in the background, and choose it. No earlier model is replaced"""
+
+    bl_idname = "face_puppet.train"
+    bl_label = "Train"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return photos_obstacle(context.scene)
+
+    def run(self, context: bpy.types.Context) -> None:
+        scene = context.scene
+        # What no file's name may hold on Windows.
+        name = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", scene.face_puppet_training.model_name)[:LONGEST_NAME].strip(". ")
+        out = unused_path(user_folder("models"), name or "Model", ".npz")
+        studio.start(Training(photo_folders(scene), wireframe_path(scene), out, scene))
+        if bpy.app.background:  # no timer will fire, and a script expects its model on return
+            while tick():
+                time.sleep(TICK_SECONDS)
+            self.report({"ERROR" if studio.notice.failed else "INFO"}, studio.notice.text)
+
+
+class FACE_PUPPET_OT_cancel_training(PuppetOperator):
+    """Stop now. Earlier models, and photos that were taken, are kept"""
+
+    bl_idname = "face_puppet.cancel_training"
+    bl_label = "Cancel"
+
+    @classmethod
+    def obstacle(cls, context: bpy.types.Context) -> str:
+        return "" if studio.job else "Nothing is running"
+
+    def run(self, context: bpy.types.Context) -> None:
+        studio.stop(Notice("Cancelled"))
+
+
+class FACE_PUPPET_OT_choose_model(PuppetOperator):
+    """Track with this model"""
+
+    bl_idname = "face_puppet.choose_model"
+    bl_label = "Choose Model"
+    bl_options = {"UNDO"}
+
+    filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE", *RELATIVE_PATH})
+    filter_glob: StringProperty(default="*.npz", options={"HIDDEN"})
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        if self.properties.is_property_set("filepath"):  # an empty one is the built-in model
+            return self.execute(context)
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def run(self, context: bpy.types.Context) -> None:
+        context.scene.face_puppet.model_path = self.filepath

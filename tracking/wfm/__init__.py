@@ -1,0 +1,1 @@
+"""Users' own wireframes, in CANDIDE's .wfm format."""

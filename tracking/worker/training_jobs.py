@@ -1,0 +1,88 @@
+"""The worker's jobs for the Training panel. They are apart from the others, since they load scipy.
+
+Each sends `progress` (stage, fraction, time_left). Besides that:
+    train sends a picture of the model, and `report` (errors, skipped)
+    review sends `photo` and a picture after each request: show, exclude, correct or reset, each with an index
+    capture sends `prompt` (text, count, fraction), and pictures on request
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ..model import save_model
+from ..sources.live import open_source
+from ..tracker import Tracker, chosen
+from ..training.capture import PhotoSession
+from ..training.hand_fit import HandFit
+from ..training.progress import Progress
+from ..training.prompts import PROMPTS
+from ..training.report import error_rows, headline, picture_sheet, report_path, write_report
+from ..training.review import Review
+from ..training.train import train as train_model
+from ..wfm.importing import chosen_wireframe
+from .link import Link
+from .pictures import send_picture, send_preview
+
+
+def _send_progress(link: Link, progress: Progress) -> None:
+    link.send("progress", stage=progress.stage, fraction=progress.fraction, time_left=progress.time_left)
+
+
+def train(link: Link, folders: list[str], wireframe: str, out: str) -> str:
+    result = train_model(list(map(Path, folders)), partial(_send_progress, link), chosen_wireframe(wireframe))
+    path = Path(out)
+    write_report(result, path.stem, report_path(path))
+    save_model(result.model, path)
+    send_picture(link, picture_sheet(result))
+    skipped = [(photo.name, reason) for photo, reason in result.skipped]
+    link.send("report", errors=error_rows(result), skipped=skipped, page=str(report_path(path)))
+    return f"{path.stem}: {headline(result)}"
+
+
+def review(link: Link, folders: list[str], wireframe: str) -> str:
+    photos = Review(list(map(Path, folders)), chosen_wireframe(wireframe), partial(_send_progress, link))
+    count = len(photos.wireframe.shape_units)
+    shapes = photos.wireframe.shape_names or [f"Shape {number + 1}" for number in range(count)]
+    link.send("photos", count=len(photos.paths), shapes=shapes, units=photos.wireframe.unit_names)
+    kinds = {"show"}
+    while "done" not in kinds:
+        # While a slider is dragged the sliders are ahead of the worker, and must not be set back.
+        parameters = asdict(photos.parameters()) if kinds & {"show", "reset"} else None
+        state = {"excluded": photos.correction.excluded, "corrected": photos.corrected, "fault": photos.fault}
+        link.send("photo", b"", index=photos.index, name=photos.path.name, parameters=parameters, **state)
+        send_picture(link, photos.picture())
+        requests = link.wait_for_requests()
+        kinds = {request.kind for request in requests}
+        for request in requests:
+            _obey(photos, request.kind, **request.fields)
+    return ""
+
+
+def _obey(photos: Review, kind: str, index: int, **fields: Any) -> None:
+    if index != photos.index:
+        photos.show(index)
+    if kind == "exclude":
+        photos.exclude(fields["excluded"])
+    elif kind in {"correct", "reset"}:
+        photos.correct(HandFit(**fields) if kind == "correct" else None)
+
+
+def capture(link: Link, source: str, address: str, folder: str, field_of_view: float) -> str:
+    tracker, photos = Tracker(*chosen(field_of_view=field_of_view)), PhotoSession(Path(folder), field_of_view)
+    for time, frame in open_source(source, address):
+        face = tracker.track(frame, time)
+        photos.see(frame, time, face is not None)
+        if photos.prompt is None:
+            return f"{photos.taken} photos were taken. Press Train to make your personal model"
+        text = PROMPTS[photos.prompt].text if face else "Bring your face into view"
+        link.send("prompt", text=text, count=math.ceil(photos.seconds_to_go), fraction=photos.fraction)
+        if link.requested("picture"):
+            send_preview(link, frame, face.points if face else None, tracker.edges)
+    return f"The video ended after {photos.taken} photos"
+
+
+JOBS: dict[str, Callable[..., str]] = {"train": train, "review": review, "capture": capture}

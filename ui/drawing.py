@@ -1,0 +1,53 @@
+"""Pictures and prompts over the 3D viewport. A picture is never an image data-block, so no file gets it."""
+
+import blf
+import bpy
+import gpu
+import numpy as np
+from gpu_extras.presets import draw_texture_2d
+from mathutils import Color
+
+from ..tracking.arrays import Image
+
+PROMPT_DROP, LINE_HEIGHT = 100, 40  # pixels from the top, clear of the headers; and from one prompt to the next
+# The viewport encodes what is drawn as sRGB, so the picture must be decoded first.
+TO_LINEAR = np.array([Color((level / 255,) * 3).from_srgb_to_scene_linear().g for level in range(256)], np.float32)
+
+
+def clear_area() -> tuple[int, int]:
+    """The left and right edges of the part of the viewport that the toolbar and the sidebar do not cover."""
+    overlap = bpy.context.preferences.system.use_region_overlap
+    widths = {region.type: region.width * overlap for region in bpy.context.area.regions}
+    return widths["TOOLS"], bpy.context.region.width - widths["UI"]
+
+
+class PictureDrawer:
+    def __init__(self) -> None:
+        self._picture: Image | None = None
+        self._texture: gpu.types.GPUTexture | None = None
+
+    def draw(self, picture: Image, corner: tuple[float, float], scale: float, mirror: bool) -> None:
+        """An RGBA picture, from its lower left corner."""
+        height, width = picture.shape[:2]
+        if picture is not self._picture:
+            data = gpu.types.Buffer("FLOAT", picture.size, TO_LINEAR.take(picture.ravel()))
+            self._picture, self._texture = picture, gpu.types.GPUTexture((width, height), format="RGBA16F", data=data)
+        left, top = corner[0] + mirror * scale * width, corner[1] + scale * height
+        draw_texture_2d(self._texture, (left, top), scale * (-width if mirror else width), -scale * height)
+
+    def forget(self) -> None:
+        self._picture = self._texture = None
+
+
+def draw_prompt(text: str, points: int, line: int = 0) -> None:
+    """Near the top, which is nearest to a webcam, and large enough for a performer who has leaned back."""
+    font, scale = 0, bpy.context.preferences.system.ui_scale
+    blf.size(font, points * scale)
+    width, height = blf.dimensions(font, text)
+    top = bpy.context.region.height - (PROMPT_DROP + line * LINE_HEIGHT) * scale
+    blf.position(font, (sum(clear_area()) - width) / 2, top - height, 0)
+    blf.color(font, 1, 1, 1, 1)
+    blf.enable(font, blf.SHADOW)
+    blf.shadow(font, 5, 0, 0, 0, 1)
+    blf.draw(font, text)
+    blf.disable(font, blf.SHADOW)

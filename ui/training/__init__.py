@@ -1,0 +1,5 @@
+"""The Training panel."""
+
+from . import panels, review, settings
+
+CLASSES = (*settings.CLASSES, *panels.CLASSES, *review.CLASSES)
