@@ -61,8 +61,10 @@ class FACE_PUPPET_OT_bind(MappingOperator):
         if character is None:
             raise PuppetError(f"{parts[0].name} has no armature, shape keys or custom properties to drive")
         root = character.root
-        if not (root.library or (load_mapping(root) and root.face_puppet_mapping.edited)):
-            store_mapping(character, match(character), edited=False)
+        if not root.library:
+            kept = load_mapping(character)
+            edited = bool(kept and root.face_puppet_mapping.edited)
+            store_mapping(character, kept if kept and edited else match(character), edited)
         context.scene.face_puppet.target = root
         self.tell_result(root)
 

@@ -76,7 +76,7 @@ def report(part: bpy.types.Object) -> Report:
 
 
 def mapping_of(character: Character) -> Mapping:
-    return load_mapping(character.root) or match(character)
+    return load_mapping(character) or match(character)
 
 
 def clear_obstacles(part: bpy.types.Object) -> None:
@@ -152,7 +152,7 @@ class _Plan:
 
     def _usable(self, holders: list[bpy.types.bpy_struct], name: str) -> bool:
         if not holders:
-            self.obstacles.append(Obstacle("The mapping names what is not there: {}", name))
+            self.obstacles.append(Obstacle("Missing from the character: {}", name))
         linked = [holder.id_data for holder in holders if not is_addressable(holder.id_data)]
         for block in linked:
             owner = block.user if isinstance(block, bpy.types.Key) else block

@@ -7,7 +7,7 @@ import bpy
 from ..tracking.errors import PuppetError
 from ..tracking.files import replacing
 from .binding import Binding, bind, report
-from .character import find_root
+from .character import Character, find_root
 from .mapping.stored import mappings_readable
 from .sample_head import add_portrait_stage, add_sample_head
 
@@ -53,7 +53,9 @@ def _best_character(path: Path) -> Binding:
                 raise PuppetError(f"{path}: {error}") from error
             refusals += [str(error)] if report(root).problems else []
         else:
-            ranked.append(((chosen, len(binding.shapes), len(binding.bones)), binding))
+            character = Character(root)  # of two that show as much, the other may be a metarig
+            rank = (chosen, len(binding.shapes), bool(character.meshes), len(character.bones))
+            ranked.append((rank, binding))
     if not ranked:
         unknown = "nothing in it has ARKit-named shape keys, those of another known rig, or a head bone"
         raise PuppetError(f"{path}: {next(iter(refusals), unknown)}")

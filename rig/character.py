@@ -16,7 +16,7 @@ from .mapping.spelling import Index, bare
 def find_root(part: bpy.types.Object) -> bpy.types.Object:
     """The character's armature or, if it has none, the object that its meshes hang from."""
     if armature := _carrying_armature(part):
-        generated = getattr(armature.data, "rigify_target_rig", None) or armature.data.get("rigify_target_rig")
+        generated = getattr(armature.data, "rigify_target_rig", None)
         return generated if generated and generated.users_scene and not Character(armature).meshes else armature
     top = part
     while True:

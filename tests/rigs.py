@@ -51,16 +51,18 @@ def add_figure(**names):
     )
 
 
-def generate_rigify(upgraded):
+@contextmanager
+def rigify_human(upgraded):
+    """Yields the generated rig."""
     bpy.ops.preferences.addon_enable(module="rigify")
     try:
         bpy.ops.object.armature_human_metarig_add()
         if upgraded:
             bpy.ops.pose.rigify_upgrade_face()
         bpy.ops.pose.rigify_generate()
+        yield bpy.data.objects["rig"]
     finally:
         bpy.ops.preferences.addon_disable(module="rigify")
-    return bpy.data.objects["rig"]
 
 
 def add_driver(holder, path, source, source_path, expression="x"):

@@ -10,9 +10,9 @@ from rigs import (
     add_driver,
     add_figure,
     as_seen_from_the_front,
-    generate_rigify,
     keys_for,
     posed,
+    rigify_human,
     same,
     shift_of,
     shown_keys,
@@ -131,10 +131,10 @@ def test_the_mouth_opens_by_a_key_or_else_a_bone_that_moves_something_or_else_a_
     for name in ("head", "jaw")[: 1 + skinned]:
         face.vertex_groups.new(name=name)
     assert keys_for(face, jaw_drop=1) == used
-    assert same(turn_of(armature, "jaw", jaw_drop=1), as_seen_from_the_front(pitch=0 if used else 20))
+    assert same(turn_of(armature, "jaw", jaw_drop=1), as_seen_from_the_front(pitch=0 if used else 15))
 
 
-@pytest.mark.parametrize(("reach", "degrees"), [(0.003, 20), (0.03, 0)])
+@pytest.mark.parametrize(("reach", "degrees"), [(0.003, 15), (0.03, 0)])
 def test_a_cc4_jaw_key_that_only_shapes_the_skin_is_joined_by_the_bone(reach, degrees):
     armature = add_figure(neck="neck", head="head", jaw="CC_Base_JawRoot", left="L_Eye", right="R_Eye")
     face = add_mesh("Face", ["Jaw_Open", "Brow_Drop_L", "Brow_Drop_R"], armature)
@@ -167,8 +167,8 @@ def test_daz_is_driven_by_its_custom_properties(prefix):
 
 @pytest.mark.parametrize("upgraded", [False, True])
 def test_a_rigify_human_is_posed_through_its_controls(upgraded):
-    rig = generate_rigify(upgraded)
-    binding = bind(bpy.data.objects["metarig"])
+    with rigify_human(upgraded) as rig:
+        binding = bind(bpy.data.objects["metarig"])
     assert (binding.name, binding.shortfall) == ("rig", "")
     assert not [bone for bone in binding.bones if bone.startswith(("DEF-", "ORG-", "MCH-"))]
     for follow in (1.0, 0.4, 0.0):

@@ -10,6 +10,7 @@ import pytest
 from props import add_armature, add_mesh, key_values, sample
 from rigs import add_figure, as_seen_from_the_front, keys_for, posed, same, shift_of, turn_of
 
+import face_puppet
 from face_puppet.operators.session.puppet import Puppet
 from face_puppet.rig.binding import bind
 from face_puppet.rig.blend_files import open_avatar
@@ -137,8 +138,6 @@ def test_a_copy_has_its_own_mapping_and_both_survive_renaming_and_saving(face, t
 
 
 def test_the_command_line_uses_the_mapping_that_a_file_has(face, tmp_path):
-    import face_puppet
-
     face.parent.face_puppet_mapping.links[0].key = "Puff"
     add_mesh("Extra", ["jawOpen", "mouthPucker"], add_armature())
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "mapped.blend"))
@@ -149,9 +148,21 @@ def test_the_command_line_uses_the_mapping_that_a_file_has(face, tmp_path):
 
 def test_a_link_to_something_that_is_gone_is_pointed_out_and_the_rest_works(face):
     add_link(face.parent, source="pucker", key="Puff")
-    face.data.shape_keys.key_blocks["Puff"].name = "Huff"
-    assert "not there: Puff" in bind(face).shortfall
+    face.shape_key_remove(face.data.shape_keys.key_blocks["Puff"])
+    face.shape_key_add(name="Other").value = 0
+    assert "Missing from the character: Puff" in bind(face).shortfall
     assert keys_for(face, jaw_drop=1, pucker=1) == {"jawOpen": 1}
+
+
+def test_renamed_bones_and_keys_are_followed_even_while_live(face, add_on):
+    teeth, armature = add_mesh("Teeth", ["jawOpen"], face.parent), face.parent
+    add_on.bind()
+    with posed(face, jaw_drop=1, yaw=30):
+        face.data.shape_keys.key_blocks["jawOpen"].name, armature.data.bones["head"].name = "Mund", "Kopf"
+    assert not key_values(face)
+    assert armature.pose.bones["Kopf"].rotation_quaternion.angle == 0
+    assert (keys_for(face, jaw_drop=1), keys_for(teeth, jaw_drop=1)) == ({"Mund": 1}, {"jawOpen": 1})
+    assert same(turn_of(armature, "Kopf", yaw=30), as_seen_from_the_front(yaw=30))
 
 
 def test_a_mapping_from_a_newer_release_is_refused_by_name_and_left_whole(face, add_on):
@@ -228,11 +239,11 @@ BAD_PRESETS = {
 
 @pytest.mark.parametrize("cause", BAD_PRESETS)
 def test_a_bad_preset_gets_one_line_and_leaves_the_mapping(face, add_on, tmp_path, cause):
-    before = load_mapping(face.parent)
+    before = load_mapping(Character(face.parent))
     (tmp_path / "bad.json").write_bytes(BAD_PRESETS[cause])
     with pytest.raises(RuntimeError, match=rf"^Error: .*bad\.json: .*{cause}.*\n$"):
         add_on.load_preset(filepath=str(tmp_path / "bad.json"))
-    assert load_mapping(face.parent) == before
+    assert load_mapping(Character(face.parent)) == before
 
 
 def test_a_preset_that_could_not_be_read_back_is_not_written(tmp_path):
@@ -257,7 +268,7 @@ def test_any_mapping_survives_the_blend_and_the_preset_and_any_damage_is_read_or
     links = tuple(link() for _ in range(chance.randrange(30)))
     mapping = Mapping(name(), name(), name(), name(), round(chance.random(), 3), chance.random() < 0.5, "any", links)
     store_mapping(Character(face.parent), mapping, edited=True)
-    write_preset(load_mapping(face.parent), path)
+    write_preset(load_mapping(Character(face.parent)), path)
     assert read_preset(path) == mapping
 
     whole, refusals = path.read_bytes(), []

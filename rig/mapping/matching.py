@@ -16,7 +16,7 @@ from .families import Family, Match, families, match_shapes
 from .model import CHARACTER_AXES, ROLES, Link, Mapping
 from .spelling import Index
 
-JAW_DEGREES = 20.0  # for a full jaw_drop
+JAW_DEGREES = 15.0  # for a full jaw_drop
 SKIN_ONLY = 0.2  # of the distance between the eyes: a jaw key that moves nothing further leaves the rest to its bone
 
 Found = list[tuple[Link, Family]]
@@ -31,7 +31,9 @@ def match(character: Character) -> Mapping:
     neck = next((control_of(bone) for bone in _candidates(character, "neck") if bone in above), None)
     pair = [_find_eye(character, role, skull) for role in ("left_eye", "right_eye")]
     eyes = [eye for eye in pair if eye]
-    jaw = _choose(character, _candidates(character, "jaw"))
+    # Where there is a jaw.L too, as in Rigify's face, jaw is a piece of the jawline and no hinge.
+    hinges = [bone for bone in _candidates(character, "jaw") if f"{bone.name}.L" not in character.bones]
+    jaw = _choose(character, hinges)
     jaw = control_of(jaw) if jaw and _moves_something(character, jaw, head) else None
 
     found = _properties(character)

@@ -52,8 +52,8 @@ def _parse(content: bytes) -> Mapping:
     if not isinstance(table, dict) or table.pop("format", None) != FORMAT:
         raise ValueError("is not a Face Puppet mapping preset")
     version = table.pop("version", None)
-    if type(version) is not int or version < 1:
-        raise ValueError("has no format version")
+    if type(version) not in (int, float) or not version >= 1:
+        raise ValueError("has no number as its format version")
     if version > VERSION:
         raise ValueError(f"has format version {version}, from a newer Face Puppet; this one reads version {VERSION}")
     rows = table.pop("links", None)

@@ -22,9 +22,11 @@ from ...tracking.errors import PuppetError
 from ..character import Character
 from ..names import SOURCES, describe_source
 from .model import MAX_GAIN, NECK_SHARE, ROLES, VERSION, Link, Mapping
+from .renaming import follow_renaming, roll_call
 
 USUAL_GAINS = {"shape_key": 1.0, "rotation": 20.0, "location": 0.01, "property": 1.0}
 _OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
+_INSERTABLE = _OVERRIDABLE | {"USE_INSERTION"}
 _SETTINGS = (*ROLES, "use_eye_bones", "origin")
 
 
@@ -100,6 +102,7 @@ class StoredMapping(bpy.types.PropertyGroup):
     version: IntProperty(override=_OVERRIDABLE)  # 0 until the character is bound
     revision: IntProperty(override=_OVERRIDABLE)  # tells a live puppet to bind again
     edited: BoolProperty(override=_OVERRIDABLE)
+    roll_call: StringProperty(override=_OVERRIDABLE)
     origin: StringProperty(override=_OVERRIDABLE)
     head: StringProperty(name="Head", description="The bone that turns as the performer's head does", **_EDITABLE)
     neck: StringProperty(name="Neck", description="The bone that takes a share of the head's turn", **_EDITABLE)
@@ -120,7 +123,7 @@ class StoredMapping(bpy.types.PropertyGroup):
         default=True,
         **_EDITABLE,
     )
-    links: CollectionProperty(type=StoredLink, override=_OVERRIDABLE | {"USE_INSERTION"})
+    links: CollectionProperty(type=StoredLink, override=_INSERTABLE)
     active: IntProperty(name="Link", min=0, options=set(), override=_OVERRIDABLE)
 
     @classmethod
@@ -138,21 +141,37 @@ CLASSES = (StoredLink, StoredMapping)
 @contextmanager
 def mappings_readable() -> Iterator[None]:
     """For the command line, where the add-on is not registered."""
-    missing = [cls for cls in CLASSES if not cls.is_registered]
-    for cls in missing:
-        bpy.utils.register_class(cls)
+    if StoredMapping.is_registered:
+        yield
+        return
+    link = _registered_copy(StoredLink)
+    mapping = _registered_copy(StoredMapping, links=CollectionProperty(type=link, override=_INSERTABLE))
+    bpy.types.Object.face_puppet_mapping = PointerProperty(type=mapping, override=_OVERRIDABLE)
     try:
         yield
     finally:
-        for cls in reversed(missing):
-            bpy.utils.unregister_class(cls)
+        del bpy.types.Object.face_puppet_mapping
+        bpy.utils.unregister_class(mapping)
+        bpy.utils.unregister_class(link)
+
+
+def _registered_copy(group: type, **replaced: Any) -> type:
+    """It has no callbacks: once any property has had one, the bpy 4.2 module crashes on exit."""
+    fields = {
+        name: field.function(**{key: value for key, value in field.keywords.items() if key not in ("update", "search")})
+        for name, field in group.__annotations__.items()
+    }
+    copy = type(group.__name__, (bpy.types.PropertyGroup,), {"__annotations__": fields | replaced})
+    bpy.utils.register_class(copy)
+    return copy
 
 
 def revision(root: bpy.types.Object) -> int:
     return int(root.face_puppet_mapping.revision) if hasattr(root, "face_puppet_mapping") else 0
 
 
-def load_mapping(root: bpy.types.Object) -> Mapping | None:
+def load_mapping(character: Character) -> Mapping | None:
+    root = character.root
     stored = getattr(root, "face_puppet_mapping", None)
     if not stored or not stored.version:
         return None
@@ -162,7 +181,9 @@ def load_mapping(root: bpy.types.Object) -> Mapping | None:
         Link(row.source, row.kind, row.key, row.bone, row.axis, _tidy(row.gain), _name(row.part), row.enabled)
         for row in stored.links
     )
-    return Mapping(**{key: getattr(stored, key) for key in _SETTINGS}, neck_share=_tidy(stored.neck_share), links=links)
+    settings = {key: getattr(stored, key) for key in _SETTINGS}
+    mapping = Mapping(**settings, neck_share=_tidy(stored.neck_share), links=links)
+    return follow_renaming(mapping, character, stored.roll_call)
 
 
 def store_mapping(character: Character, mapping: Mapping, edited: bool) -> None:
@@ -178,6 +199,7 @@ def store_mapping(character: Character, mapping: Mapping, edited: bool) -> None:
         row = stored.links[index] if index < len(stored.links) else stored.links.add()
         row.source, row.kind, row.key, row.bone = link.source, link.kind, link.name, link.bone
         row.axis, row.gain, row.part, row.enabled = link.axis, link.gain, character.part(link.part), link.enabled
+    stored.roll_call = roll_call(character)
     stored.version, stored.active, stored.edited = VERSION, 0, edited
 
 

@@ -42,8 +42,9 @@ class FACE_PUPPET_UL_links(bpy.types.UIList):
         names = row.split(factor=0.5, align=True)
         names.active, names.alert = item.enabled, index in self.broken
         names.label(text=item.source, translate=False)
-        kind = "ERROR" if index in self.broken else item.bl_rna.properties["kind"].enum_items[item.kind].icon
-        names.label(text=_target(item), icon=kind, translate=False)
+        # Most links are to shape keys, whose names need the room.
+        kind = "NONE" if item.kind == "shape_key" else item.bl_rna.properties["kind"].enum_items[item.kind].icon
+        names.label(text=_target(item), icon="ERROR" if index in self.broken else kind, translate=False)
 
     def filter_items(self, context: bpy.types.Context, data: Any, propname: str) -> tuple[list[int], list[int]]:
         labels = [f"{link.source} {_target(link)}".lower() for link in data.links]
