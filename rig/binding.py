@@ -32,7 +32,7 @@ class Report:
     problems: tuple[str, ...]  # sentences
     clearable: bool  # whether `clear_obstacles` would mend any of them
     broken: frozenset[int]  # the links that name nothing on the character
-    neck_held: bool  # whether the neck gave up its share to keep the shoulders still
+    neck_held: bool  # whether the neck had to give up its share
 
 
 @dataclass(frozen=True)

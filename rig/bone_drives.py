@@ -7,7 +7,7 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ..tracking.arrays import Floats
-from .bones import Bone, aim_of, can_be_held, inherited_share, looking_at, rotation_property, shoulders_on
+from .bones import Bone, aim_of, can_be_held, inherited_share, looking_at, overriding, rotation_property, shoulders_on
 from .drives import GAZE, HEAD, WIDTH, MoveDrive, Swing, TurnDrive
 from .mapping.model import BONE_AXES, CHARACTER_AXES, Link
 from .names import SOURCE_INDEX
@@ -32,9 +32,9 @@ class BoneDrives:
         weights[bone][:, SOURCE_INDEX[link.source]] += gain * direction
 
     def add_head(self, head: Bone, neck: Bone | None, share: float) -> bool:
-        """Returns whether the neck takes its share. It does not if that would move the shoulders."""
+        """Returns whether the neck takes its share. It does not if it is constrained or would move the shoulders."""
         shoulders = shoulders_on(neck, head) if neck else []
-        if not (neck and share and neck != head and all(map(can_be_held, shoulders))):
+        if not (neck and share and neck != head and not overriding(neck) and all(map(can_be_held, shoulders))):
             self._turn(head, HEAD)
             return False
         # Both shares are about one axis, so together they make the whole rotation exactly.

@@ -1,6 +1,8 @@
 """Small characters of each rig family, and measurements of how they move."""
 
 import math
+import subprocess
+import sys
 from contextlib import contextmanager
 
 import bpy
@@ -51,18 +53,21 @@ def add_figure(**names):
     )
 
 
-@contextmanager
-def rigify_human(upgraded):
-    """Yields the generated rig."""
-    bpy.ops.preferences.addon_enable(module="rigify")
-    try:
-        bpy.ops.object.armature_human_metarig_add()
-        if upgraded:
-            bpy.ops.pose.rigify_upgrade_face()
-        bpy.ops.pose.rigify_generate()
-        yield bpy.data.objects["rig"]
-    finally:
-        bpy.ops.preferences.addon_disable(module="rigify")
+def generate_rigify_human(path, upgraded):
+    """In another process, since one that has generated a rig hangs on its way out."""
+    script = f"""
+import os, sys, bpy
+bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+bpy.ops.preferences.addon_enable(module="rigify")
+bpy.ops.object.armature_human_metarig_add()
+if {upgraded}:
+    bpy.ops.pose.rigify_upgrade_face()
+bpy.ops.pose.rigify_generate()
+bpy.ops.wm.save_as_mainfile(filepath=sys.argv[1])
+os._exit(0)
+"""
+    subprocess.run([sys.executable, "-c", script, path], check=True, timeout=300)
+    return path
 
 
 def add_driver(holder, path, source, source_path, expression="x"):

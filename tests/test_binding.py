@@ -297,6 +297,12 @@ def test_what_would_hide_the_performance_is_named_and_can_be_cleared():
     assert same(turn_of(armature, "head", **TURN), as_seen_from_the_front(**TURN))
 
 
+def test_the_head_makes_up_for_a_constrained_neck():
+    armature = add_armature()
+    armature.pose.bones["neck"].constraints.new("COPY_ROTATION").target = add_mesh("Brace", [])
+    assert bind(armature).bones == ("head", "eye.L", "eye.R")
+
+
 def test_a_head_that_copies_a_control_is_turned_by_the_control():
     armature = add_skeleton(BIPED | {"noggin": ("spine", JOINTS["head"][1])}, seed=2)
     copying = armature.pose.bones["head"].constraints.new("COPY_ROTATION")

@@ -10,9 +10,9 @@ from rigs import (
     add_driver,
     add_figure,
     as_seen_from_the_front,
+    generate_rigify_human,
     keys_for,
     posed,
-    rigify_human,
     same,
     shift_of,
     shown_keys,
@@ -166,9 +166,12 @@ def test_daz_is_driven_by_its_custom_properties(prefix):
 
 
 @pytest.mark.parametrize("upgraded", [False, True])
-def test_a_rigify_human_is_posed_through_its_controls(upgraded):
-    with rigify_human(upgraded) as rig:
-        binding = bind(bpy.data.objects["metarig"])
+def test_a_rigify_human_is_posed_through_its_controls(upgraded, tmp_path, monkeypatch):
+    binding = open_avatar(generate_rigify_human(tmp_path / "human.blend", upgraded))
+    rig = binding.root.find()
+    as_rigify_adds_it = bpy.props.PointerProperty(type=bpy.types.Object)
+    monkeypatch.setattr(bpy.types.Armature, "rigify_target_rig", as_rigify_adds_it, raising=False)
+    assert bind(bpy.data.objects["metarig"]).name == "rig"
     assert (binding.name, binding.shortfall) == ("rig", "")
     assert not [bone for bone in binding.bones if bone.startswith(("DEF-", "ORG-", "MCH-"))]
     for follow in (1.0, 0.4, 0.0):

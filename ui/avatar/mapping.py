@@ -1,5 +1,6 @@
 """The editable mapping: its links, and the bones of the head."""
 
+import re
 from typing import Any
 
 import bpy
@@ -8,11 +9,13 @@ from ...operators.mapping import stored_mapping, target_character
 from ...operators.session.destination import scene_target
 from ...operators.session.notice import Notice
 from ...rig.mapping.model import VERSION
+from ...rig.names import IS_TRACKED, SOURCE_INDEX
 from ..sidebar import SidebarPanel
 from ..widgets import draw_notice
 from .panel import target_report
 
 BONE_KINDS = ("rotation", "location")
+ROW_MARGIN, LETTER_WIDTH = 120, 7.2  # pixels, at a scale of 1
 
 
 def _is_editable(context: bpy.types.Context) -> bool:
@@ -21,6 +24,13 @@ def _is_editable(context: bpy.types.Context) -> bool:
 
 def _target(link: Any) -> str:
     return str(link.bone if link.kind in BONE_KINDS else link.key)
+
+
+def _fitted(name: str, context: bpy.types.Context) -> str:
+    """Blender would cut off a long name's end, which is where its side is."""
+    room = max(int((context.region.width / context.preferences.system.ui_scale - ROW_MARGIN) / 2 / LETTER_WIDTH), 8)
+    short = re.sub(r"_?([Ll]eft|[Rr]ight)$", lambda side: f".{side[1][0].upper()}", name) if len(name) > room else name
+    return short if len(short) <= room else f"…{short[1 - room :]}"
 
 
 class FACE_PUPPET_UL_links(bpy.types.UIList):
@@ -41,10 +51,12 @@ class FACE_PUPPET_UL_links(bpy.types.UIList):
         row.prop(item, "enabled", text="")
         names = row.split(factor=0.5, align=True)
         names.active, names.alert = item.enabled, index in self.broken
-        names.label(text=item.source, translate=False)
+        names.label(text=_fitted(item.source, context), translate=False)
         # Most links are to shape keys, whose names need the room.
         kind = "NONE" if item.kind == "shape_key" else item.bl_rna.properties["kind"].enum_items[item.kind].icon
-        names.label(text=_target(item), icon="ERROR" if index in self.broken else kind, translate=False)
+        names.label(
+            text=_fitted(_target(item), context), icon="ERROR" if index in self.broken else kind, translate=False
+        )
 
     def filter_items(self, context: bpy.types.Context, data: Any, propname: str) -> tuple[list[int], list[int]]:
         labels = [f"{link.source} {_target(link)}".lower() for link in data.links]
@@ -95,6 +107,8 @@ class FACE_PUPPET_PT_mapping(SidebarPanel):
             fields.prop(link, "key")
             fields.prop(link, "part")
         fields.prop(link, "gain", text={"rotation": "Degrees", "location": "Distance"}.get(link.kind, "Amount"))
+        if link.source in SOURCE_INDEX and not IS_TRACKED[SOURCE_INDEX[link.source]]:
+            draw_notice(self.layout, context, Notice("Only a take from Live Link Face has this shape"))
 
 
 class FACE_PUPPET_PT_mapping_bones(SidebarPanel):
@@ -113,7 +127,9 @@ class FACE_PUPPET_PT_mapping_bones(SidebarPanel):
             fields.prop_search(stored, role, armature, "bones")
         fields.prop(stored, "neck_share")
         if target_report(context).neck_held:
-            draw_notice(self.layout, context, Notice("The neck stays still, because it would move the shoulders"))
+            draw_notice(
+                self.layout, context, Notice("The neck stays still: it is constrained, or would move the shoulders")
+            )
         fields = self.fields()
         fields.prop(stored, "use_eye_bones")
         eyes = fields.column()
