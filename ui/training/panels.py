@@ -22,7 +22,9 @@ class FACE_PUPPET_UL_photo_folders(bpy.types.UIList):
         layout: bpy.types.UILayout,
         data: object,
         item: bpy.types.PropertyGroup,
-        *_: object,
+        icon: int,
+        active_data: object,
+        active_property: str,
     ) -> None:
         layout.label(text=Path(bpy.path.abspath(item.path)).name or item.path, icon="FILE_FOLDER", translate=False)
 
