@@ -5,6 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 
+from face_puppet.tracking.assets import SAMPLE_CLIP
 from face_puppet.tracking.channels import INDEX
 from face_puppet.tracking.model import load_model
 from face_puppet.tracking.offline import track_causally
@@ -27,8 +28,8 @@ def columns(take):
     return {"tracked": take.tracked} | {name: take.values[:, index] for name, index in INDEX.items()}
 
 
-def track(pictures, model=None):
-    return columns(track_causally(timed(pictures), model or pretrained(), TrackerSettings()))
+def track(pictures, model=None, **settings):
+    return columns(track_causally(timed(pictures), model or pretrained(), TrackerSettings(**settings)))
 
 
 def moved(picture, x=0.0, y=0.0, degrees=0.0, scale=1.0):
@@ -39,3 +40,11 @@ def moved(picture, x=0.0, y=0.0, degrees=0.0, scale=1.0):
 
 def correlation(first, second):
     return np.corrcoef(first, second)[0, 1]
+
+
+def sample_photos(folder, every=20):
+    """A folder of stills from the sample clip."""
+    folder.mkdir(exist_ok=True)
+    for index, picture in list(enumerate(pictures_of(SAMPLE_CLIP)))[::every]:
+        cv2.imwrite(str(folder / f"{index:03}.jpg"), picture)
+    return folder

@@ -59,6 +59,13 @@ def test_the_predicted_gradient_beats_the_mean_one(scores):
     assert predicted["pose_deg"] < mean["pose_deg"]
 
 
+def test_the_classic_engine_holds_the_face_and_gains_by_the_predicted_gradient(scores):
+    predicted, mean = (scores("rendered", MOVING, engine="classic", gradient=kind)[0] for kind in ("predicted", "mean"))
+    assert predicted["tracked"] >= 0.9
+    assert predicted["pose_deg"] <= 2.5
+    assert predicted["rmse_six"] <= 0.9 * mean["rmse_six"]
+
+
 @pytest.mark.parametrize("stem", ["025_still_plain", "115_still_dim"])
 def test_a_still_face_is_steadier_than_with_mediapipe(scores, stem):
     ours, peers = scores("rendered", [stem])

@@ -37,11 +37,19 @@ class Faces:
 
 
 @dataclass(frozen=True)
+class Personal:
+    """What a personal model knows of its performer, besides their wireframe."""
+
+    neutral: Floats  # (6,) their measures at rest; see person/neutral.py
+    expressions: Floats  # (units, pixels) how their texture changes with each unit, as where skin creases
+
+
+@dataclass(frozen=True)
 class Model:
     wireframe: Wireframe
     gradients: GradientModel
     faces: Faces | None = None  # format 1 has none
-    own_neutral: Floats | None = None  # in a personal model: the performer's measures at rest; see person/neutral.py
+    personal: Personal | None = None
 
 
 def save_model(model: Model, path: Path) -> None:
@@ -86,8 +94,8 @@ def _fits_together(model: Model) -> bool:
         (gradients.mean_gradient, (POSE_PARAMETERS + units, pixels)),
         (gradients.gradient_modes, (modes, POSE_PARAMETERS + units, pixels)),
     ]
-    if model.own_neutral is not None:
-        shapes.append((model.own_neutral, (6,)))
+    if personal := model.personal:
+        shapes += [(personal.neutral, (6,)), (personal.expressions, (units, pixels))]
     if faces := model.faces:
         # The aligner has many parts, and the shortest proof that they fit is to run it.
         shapes.append((faces.aligner.align(np.zeros((CROP, CROP), np.uint8)), (int(wireframe.tied.sum()), 3)))

@@ -11,12 +11,11 @@ from .channels import BLINKS
 from .engines import EngineName, make_engine
 from .face import anatomy
 from .face.camera import Camera, project
-from .face.warp import Warp
 from .finding.crops import Square
 from .finding.search import FaceSearch
 from .fitting.active_model import ActiveModel, Match
 from .fitting.follower import Followed, Follower
-from .fitting.performer import GradientKind, gradient_rule
+from .fitting.performer import FaceModel, GradientKind
 from .model import Model, load_model
 from .person.identity import Identity
 from .person.neutral import NeutralFaces
@@ -49,18 +48,20 @@ class Observation:
 
 class Tracker:
     def __init__(self, model: Model, settings: TrackerSettings = TrackerSettings()) -> None:
-        wireframe, warp = model.wireframe, Warp(model.wireframe)
+        face = FaceModel.of(model, settings.gradient)
+        wireframe, warp = face.wireframe, face.warp
         self.edges = wireframe.edges()
         self.person: Person | None = None
         self.person_since = 0.0  # the time at which they came into view
         self._field_of_view = settings.field_of_view
-        neutral_faces = NeutralFaces(wireframe.landmarks, model.own_neutral)
-        self._known = Knowledge(model, warp, neutral_faces, gradient_rule(model.gradients, settings.gradient))
+        neutral_faces = NeutralFaces(wireframe.landmarks, model.personal.neutral if model.personal else None)
+        self._known = Knowledge(face, neutral_faces)
         self._model, self._engine = ActiveModel(wireframe, warp), make_engine(settings.engine, model, warp)
         self._search = FaceSearch(self._engine.detector, self._engine.landmarker)
         self._readout = Readout(wireframe.unit_names)
         self._corners = wireframe.vertices_at(anatomy.EYE_CORNERS)
-        self._identity = Identity(self._known)
+        # A personal model's mean face is the performer's, and nothing would set them apart from it.
+        self._identity = Identity(warp, model.gradients.mean_slope * (not model.personal))
         self._follower: Follower | None = None
         self._smoother: Smoother | None = None
         self._last_place: Square | None = None

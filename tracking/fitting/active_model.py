@@ -104,7 +104,7 @@ class ActiveModel:
             # Blurring is linear, so the coarse residue's gradient matrix is the fine one, blurred.
             coarse = self._warp.coarsened(gradient * visible, blur)
             for _ in range(COARSE_ITERATIONS):
-                residue = self._texture(performer, fit, patch, camera) - performer.texture
+                residue = performer.texture_at(fit, patch, camera) - performer.texture
                 residue = self._warp.coarsened(residue[None] * visible, blur)[0]
                 weights = self._weights(residue * blur, np.float32(1))
                 step = fit.best_step(Normal.of(coarse, weights, residue) + prior + self._rest_prior(fit))
@@ -112,9 +112,6 @@ class ActiveModel:
                 if np.abs(step * self._reach).max() < blur * SETTLED * 2:
                     break
         return self._descend(performer, fit, patch, prior, camera)
-
-    def _texture(self, performer: Performer, fit: Fit, patch: FacePatch, camera: Camera) -> Floats:
-        return self._warp.texture(patch, project(performer.vertices(fit), fit.pose, camera))
 
     def _rest_prior(self, fit: Fit) -> Normal:
         return Normal(self._stiffness, self._stiffness[:, POSE_PARAMETERS:] @ fit.units + self._rarity)
@@ -137,7 +134,7 @@ class ActiveModel:
         prior += self._rest_prior(fit)
         moved = math.inf
         for _ in range(ITERATIONS):
-            texture = self._texture(performer, fit, patch, camera)
+            texture = performer.texture_at(fit, patch, camera)
             residue = texture - performer.texture
             if moved > REWEIGH:
                 weights = self._weights(residue, visible)

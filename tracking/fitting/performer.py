@@ -1,15 +1,17 @@
 """What the Active Model knows of the person before the camera: their shape, their texture, and its gradient."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from ..arrays import Floats, Image
-from ..face.camera import Camera, pixels_per_centimetre, project
+from ..face.camera import POSE_PARAMETERS, Camera, pixels_per_centimetre, project
 from ..face.gradient import GradientModel, outward, visibility
-from ..face.warp import Warp, soft_patch
+from ..face.warp import FacePatch, Warp, soft_patch
 from ..face.wireframe import Wireframe, deform
+from ..model import Model
 from .fit import Fit
 from .registration import Registration
 
@@ -28,24 +30,45 @@ def gradient_rule(gradients: GradientModel, kind: GradientKind) -> GradientRule:
     return lambda slope: (slope, gradients.predict(slope))
 
 
+@dataclass(frozen=True)
+class FaceModel:
+    """What is known before the performer is seen."""
+
+    wireframe: Wireframe
+    warp: Warp
+    rule: GradientRule
+    expressions: Floats | None = None  # see model.Personal
+
+    @classmethod
+    def of(cls, model: Model, kind: GradientKind = "predicted") -> "FaceModel":
+        expressions = model.personal.expressions if model.personal else None
+        return cls(model.wireframe, Warp(model.wireframe), gradient_rule(model.gradients, kind), expressions)
+
+
 class Performer:
-    def __init__(
-        self, wireframe: Wireframe, warp: Warp, rule: GradientRule, seen: Registration, frame: Image, camera: Camera
-    ) -> None:
-        self._wireframe, self._warp, self._rule = wireframe, warp, rule
+    def __init__(self, face: FaceModel, seen: Registration, frame: Image, camera: Camera) -> None:
+        self._face, self._wireframe, self._warp = face, face.wireframe, face.warp
         self.reference = seen.fit  # how the face was posed when its texture was taken
         self.shape = seen.shape  # (vertices, 3) at rest
         self.landmark_offsets = np.zeros_like(seen.shape)  # from there to where the landmarks are on average
         points = project(self.vertices(seen.fit), seen.fit.pose, camera)
-        self.texture = warp.texture(soft_patch(frame, points, pixels_per_centimetre(seen.fit.pose, camera)), points)
+        patch = soft_patch(frame, points, pixels_per_centimetre(seen.fit.pose, camera))
+        self.texture = self.texture_at(seen.fit, patch, camera)
         self.samples = 1  # frames averaged into the texture
         self._measure_shape()
         facing = self.normals @ seen.fit.pose.view().astype(np.float32)
-        self.known = warp.inner * visibility(facing)  # (pixels,) how well each was seen
+        self.known = face.warp.inner * visibility(facing)  # (pixels,) how well each was seen
         self._predict_gradient()
 
     def vertices(self, fit: Fit) -> Floats:
         return deform(self.shape, self._wireframe.animation_units, fit.units)
+
+    def texture_at(self, fit: Fit, patch: FacePatch, camera: Camera) -> Floats:
+        """W(y, b) of eq. 2, less what the expression is known to do to it."""
+        texture = self._warp.texture(patch, project(self.vertices(fit), fit.pose, camera))
+        if self._face.expressions is not None:
+            texture -= fit.units.astype(np.float32) @ self._face.expressions
+        return texture
 
     def likeness(self, texture: Floats, visible: Floats) -> float:
         """The correlation of a texture with the performer's."""
@@ -81,4 +104,6 @@ class Performer:
             self._predict_gradient()
 
     def _predict_gradient(self) -> None:
-        self.slope, self.gradient = self._rule(self._warp.slope(self.texture))
+        self.slope, self.gradient = self._face.rule(self._warp.slope(self.texture))
+        if self._face.expressions is not None:
+            self.gradient = self.gradient - np.pad(self._face.expressions, ((POSE_PARAMETERS, 0), (0, 0)))

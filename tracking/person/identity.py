@@ -4,8 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..arrays import Floats
+from ..face.warp import Warp
 from ..fitting.active_model import Match
-from .person import Knowledge, Person
+from .person import Person
 
 SAME_PERSON = 0.6  # a resemblance that strangers hardly reach
 COMPARABLE_VIEW = 0.35  # radians from the front or the reference view, beyond which everyone looks unlike themselves
@@ -17,8 +19,8 @@ REMEMBERED = 3  # people
 class Identity:
     """It is in doubt only from a loss or a sudden change of the face until the next clear resemblance."""
 
-    def __init__(self, knowledge: Knowledge) -> None:
-        self._warp, self._mean_slope = knowledge.warp, knowledge.model.gradients.mean_slope
+    def __init__(self, warp: Warp, mean_slope: Floats) -> None:
+        self._warp, self._mean_slope = warp, mean_slope
         self._in_doubt_since: float | None = None
         self._unlike_for = 0.0
         self._former: list[Person] = []

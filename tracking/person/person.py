@@ -7,14 +7,12 @@ import numpy as np
 from ..arrays import Floats, Image
 from ..eyes.resting import RestingEyes
 from ..face.camera import Camera, lift
-from ..face.warp import Warp
 from ..finding.landmarks import Landmarks
 from ..fitting.active_model import Match
 from ..fitting.fit import Fit
-from ..fitting.performer import MAX_SAMPLES, GradientRule, Performer
+from ..fitting.performer import MAX_SAMPLES, FaceModel, Performer
 from ..fitting.registration import Registration, register
 from ..fitting.relief import Relief
-from ..model import Model
 from .neutral import NeutralFaces, NeutralFinder
 
 RELIEF_INTERVAL = 0.09  # seconds
@@ -26,10 +24,8 @@ STALE_LIKENESS, STALE_AFTER = 0.85, 1.0
 class Knowledge:
     """What is known before anyone is seen."""
 
-    model: Model
-    warp: Warp
+    face: FaceModel
     neutral_faces: NeutralFaces
-    gradient: GradientRule
 
 
 @dataclass(frozen=True)
@@ -84,12 +80,12 @@ class Person:
             self.performer.absorb(match.texture, seen - vertices)
 
     def _points(self, sighting: Sighting) -> Floats:
-        return self._known.model.wireframe.place(sighting.landmarks.points)
+        return self._known.face.wireframe.place(sighting.landmarks.points)
 
     def _register(self, sighting: Sighting, measured: Floats) -> Registration:
         # A mouth that is plainly not at rest should show as an expression until a better face comes.
         active = self._known.neutral_faces.plainly_active(measured)
-        return register(self._known.model.wireframe, self._points(sighting), sighting.camera, active)
+        return register(self._known.face.wireframe, self._points(sighting), sighting.camera, active)
 
     def _at_rest(self, sighting: Sighting, fit: Fit) -> Registration:
         """The face as a neutral one in the fit's pose, which keeps the head from jumping and the depth as learned."""
@@ -97,6 +93,6 @@ class Person:
         return Registration(Fit(fit.pose, np.zeros_like(fit.units)), shape)
 
     def _take_reference(self, sighting: Sighting, seen: Registration) -> None:
-        wireframe, warp = self._known.model.wireframe, self._known.warp
-        self.performer = Performer(wireframe, warp, self._known.gradient, seen, sighting.frame, sighting.camera)
-        self._relief = Relief(wireframe, warp, self.performer)
+        face = self._known.face
+        self.performer = Performer(face, seen, sighting.frame, sighting.camera)
+        self._relief = Relief(face.wireframe, face.warp, self.performer)

@@ -1,6 +1,6 @@
 """A model's errors on photos that it was not trained on. The truth is where the landmark network puts the wireframe."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -8,9 +8,9 @@ from ..arrays import Floats
 from ..classic.landmarks import DirectLandmarker
 from ..face.camera import POSE_PARAMETERS, pixels_per_centimetre, project
 from ..face.gradient import parallax, update_matrix, visibility
-from ..face.warp import Warp, soft_patch
+from ..face.warp import soft_patch
 from ..finding.landmarks import Landmarks
-from ..fitting.performer import Performer, gradient_rule
+from ..fitting.performer import FaceModel, Performer
 from ..model import Model
 from .registering import RegisteredPhoto
 
@@ -29,8 +29,9 @@ class Errors:
 class Examiner:
     def __init__(self, model: Model) -> None:
         assert model.faces
-        self._wireframe, self._warp = model.wireframe, Warp(model.wireframe)
-        self._rule = gradient_rule(model.gradients, "predicted")
+        # A photo is its own reference here, so an expression changes nothing in its texture.
+        self._face = FaceModel.of(replace(model, personal=None))
+        self._wireframe, self._warp = self._face.wireframe, self._face.warp
         self._landmarker = DirectLandmarker(model.faces.aligner, model.faces.eigenfaces, self._wireframe, self._warp)
         self._random = np.random.default_rng(0)
         self._rows: list[tuple[float, float]] = []
@@ -54,7 +55,7 @@ class Examiner:
     def _updated(self, photo: RegisteredPhoto) -> Floats:
         """(trials, vertices, 2) where eq. 6 puts the wireframe after each displacement."""
         fit, camera = photo.face.fit, photo.camera
-        performer = Performer(self._wireframe, self._warp, self._rule, photo.face, photo.image, camera)
+        performer = Performer(self._face, photo.face, photo.image, camera)
         facing = performer.normals @ fit.pose.view()
         gradient = performer.gradient + performer.outward * parallax(performer.slope, facing, fit.pose.view())
         update = update_matrix(gradient * np.sign(visibility(facing)))
@@ -64,9 +65,6 @@ class Examiner:
         for step in np.random.default_rng(seed).normal(0, DISPLACEMENT, (len(reach), TRIALS)).T / reach:
             step[:POSE_PARAMETERS] *= 2
             start = fit.stepped(step)
-            residue = (
-                self._warp.texture(patch, project(performer.vertices(start), start.pose, camera)) - performer.texture
-            )
-            end = start.stepped(update @ residue)
+            end = start.stepped(update @ (performer.texture_at(start, patch, camera) - performer.texture))
             trials.append(project(performer.vertices(end), end.pose, camera))
         return np.array(trials)

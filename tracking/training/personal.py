@@ -1,45 +1,39 @@
-"""One performer's own wireframe, from a capture: their face at rest, its depth, and how it moves in each expression."""
+"""Learning one performer from a capture: their face at rest, its depth, and how each expression moves and marks it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Bools, Floats
 from ..face import anatomy
-from ..face.camera import Camera, lift
-from ..face.gradient import analytic_gradient
-from ..face.warp import Warp
 from ..face.wireframe import Wireframe, deform
-from ..fitting.active_model import ActiveModel, Match
-from ..fitting.performer import GradientRule, Performer
-from ..fitting.registration import register
 from ..fitting.relief import Relief
+from ..model import Personal
 from ..person.neutral import NeutralFaces
 from .photos import UnusablePhotoError
 from .prompts import FILE_NAME, NEUTRAL, PROMPTS, read_capture
 from .registering import RegisteredPhoto, Registrar
+from .sitting import Sitting
 
 DEPTH_ROUNDS = 4
+SHAPE_SPREAD = 0.3  # the share of people's differences in shape that is left for error in the landmarks
 LEAST_AMOUNT = 0.15  # of a prompted unit, below which the performer did not make the expression
 MOST_CHANGE = 2.5  # times a unit's own size, beyond which they made another one
-LANDMARK_SHARE = 0.0
-SHAPE_SPREAD = 0.3  # the share of people's differences in shape that is left for error in the landmarks
+DELIBERATE = (0.7, 1.0)  # what an expression that is made on request should read
+MOST_GAIN = 2.0  # toward that
+TRUST = 0.7  # in a change of texture, which was seen in one light only
+
+Photos = dict[str, list[RegisteredPhoto]]  # by prompt
 
 
 @dataclass(frozen=True)
 class PromptedPhotos:
     field_of_view: float
     paths: dict[str, list[Path]]  # by prompt
-
-
-@dataclass(frozen=True)
-class Personal:
-    wireframe: Wireframe
-    neutral: Floats  # the measures of person/neutral.py
 
 
 def find_capture(photos: Collection[Path]) -> PromptedPhotos | None:
@@ -54,95 +48,70 @@ def find_capture(photos: Collection[Path]) -> PromptedPhotos | None:
     return PromptedPhotos(capture.field_of_view, dict(paths))
 
 
-class Sitting:
-    """The Active Model, with a neutral photo of the performer as its reference."""
-
-    def __init__(
-        self, wireframe: Wireframe, rule: GradientRule | None, neutral: RegisteredPhoto, field_of_view: float
-    ) -> None:
-        """With no rule, the gradient matrix comes straight from eq. 11."""
-        self.wireframe, self.warp, self._field_of_view = wireframe, Warp(wireframe), field_of_view
-        self._model = ActiveModel(wireframe, self.warp)
-        movements = self.warp.at_pixels(wireframe.movements(wireframe.mean))
-        rule = rule or (lambda slope: (slope, analytic_gradient(slope, movements)))
-        seen = register(wireframe, wireframe.place(self.landmarks(neutral)), self.camera(neutral), ())
-        self.performer = Performer(wireframe, self.warp, rule, seen, neutral.image, self.camera(neutral))
-
-    def camera(self, photo: RegisteredPhoto) -> Camera:
-        return Camera.for_image(photo.image.shape, self._field_of_view)
-
-    def landmarks(self, photo: RegisteredPhoto) -> Floats:
-        return (
-            self.wireframe.as_landmarks(photo.points[self.wireframe.tied])
-            if photo.landmarks is None
-            else photo.landmarks
-        )
-
-    def match(self, photo: RegisteredPhoto) -> Match:
-        return self._model.first_match(self.performer, photo.image, self.landmarks(photo), self.camera(photo))
-
-    def left_over(self, photo: RegisteredPhoto, match: Match) -> Floats:
-        """(vertices, 3) from the fitted face to the photo's landmarks."""
-        vertices = self.performer.vertices(match.fit)
-        return lift(photo.points[:, :2], vertices, match.fit.pose, self.camera(photo)) - vertices
-
-
-def usable_photos(registrar: Registrar, paths: Sequence[Path]) -> list[RegisteredPhoto]:
-    photos = []
-    for path in paths:
-        with suppress(UnusablePhotoError):  # the report says why
-            photos.append(registrar.usable(path))
-    return photos
-
-
-def personalise(registrar: Registrar, capture: PromptedPhotos) -> Personal | None:
-    """None without a neutral photo."""
-    wireframe = registrar.wireframe
-    photos = {prompt: usable_photos(registrar, paths) for prompt, paths in capture.paths.items()}
+def personalise(registrar: Registrar, capture: PromptedPhotos) -> tuple[Wireframe, Personal | None]:
+    """Without a neutral photo nothing is learned, and the wireframe is the registrar's."""
+    wireframe, photos = registrar.wireframe, defaultdict[str, list[RegisteredPhoto]](list)
+    for prompt, paths in capture.paths.items():
+        for path in paths:
+            with suppress(UnusablePhotoError):  # the report says why
+                photos[prompt] += [registrar.usable(path)]
     if not (neutrals := photos.pop(NEUTRAL, None)):
-        return None
-    sitting = Sitting(wireframe, None, neutrals[0], capture.field_of_view)
-    for photo in neutrals[1:]:
-        match = sitting.match(photo)
-        sitting.performer.absorb(match.texture, sitting.left_over(photo, match))
-    relief = Relief(wireframe, sitting.warp, sitting.performer)
+        return wireframe, None
+    sitting = Sitting(wireframe, neutrals, capture.field_of_view)
+    relief = Relief(wireframe, sitting.face.warp, sitting.performer)
     for photo in DEPTH_ROUNDS * [photo for key, some in photos.items() for photo in some if not PROMPTS[key].units]:
         relief.learn(sitting.match(photo))
 
     units = wireframe.animation_units.copy()
-    for key, some in photos.items():
-        prompted = np.array([name.startswith(PROMPTS[key].units) for name in wireframe.unit_names])
-        if some and prompted.any():
-            units[prompted] = _own_units(sitting, prompted, some)
+    for prompted, some in _expressions(wireframe, photos):
+        units[prompted] = _own_units(sitting, prompted, some)
     shape = sitting.performer.shape + sitting.performer.landmark_offsets
     mean = shape - shape[wireframe.vertices_at(anatomy.EYE_CORNERS)].mean(axis=0)
     own = replace(wireframe, mean=mean, shape_units=SHAPE_SPREAD * wireframe.shape_units, animation_units=units)
     faces = NeutralFaces(wireframe.landmarks)
-    return Personal(own, np.mean([faces.measure(sitting.landmarks(photo))[0] for photo in neutrals], axis=0))
+    neutral = np.mean([faces.measure(sitting.landmarks(photo))[0] for photo in neutrals], axis=0)
+    return own, Personal(neutral, _texture_changes(Sitting(own, neutrals, capture.field_of_view), photos))
 
 
-def _own_units(sitting: Sitting, prompted: Floats, photos: Sequence[RegisteredPhoto]) -> Floats:
-    """The prompted units, changed to make all that this part of the face did. Each keeps its scale."""
-    wireframe = sitting.wireframe
-    units, brows = wireframe.animation_units, np.array(["brow" in name for name in wireframe.unit_names])
-    matches = [sitting.match(photo) for photo in photos]
-    amounts = np.mean([match.fit.units for match in matches], axis=0) * (brows == brows[prompted].any())
-    moves = deform(np.zeros_like(wireframe.mean), units, amounts)
-    sizes = np.linalg.norm(units[prompted], axis=2, keepdims=True)
-    if LANDMARK_SHARE:
-        left = (
-            np.mean([sitting.left_over(p, m) for p, m in zip(photos, matches)], axis=0)
-            - sitting.performer.landmark_offsets
-        )
-        moves += LANDMARK_SHARE * left * np.clip(sizes.max(axis=0) / sizes.max() * 3, 0, 1)
-    own = np.linalg.lstsq(units[prompted].reshape(prompted.sum(), -1).T, moves.ravel(), rcond=None)[0].clip(0)
-    made = own > LEAST_AMOUNT
-    if not made.any():
-        return units[prompted]
+def _expressions(wireframe: Wireframe, photos: Photos) -> Iterator[tuple[Bools, list[RegisteredPhoto]]]:
+    """The units that each prompt shows, and its photos."""
+    for key, some in photos.items():
+        prompted = np.array([name.startswith(PROMPTS[key].units) for name in wireframe.unit_names])
+        if some and prompted.any():
+            yield prompted, some
+
+
+def _own_units(sitting: Sitting, prompted: Bools, photos: list[RegisteredPhoto]) -> Floats:
+    """The prompted units, changed to make all that this part of the face did."""
+    wireframe = sitting.face.wireframe
+    units, brows = wireframe.animation_units[prompted], np.array(["brow" in name for name in wireframe.unit_names])
+    amounts = np.array([sitting.match(photo).fit.units for photo in photos]) * (brows == brows[prompted].any())
+    moves = np.array([deform(np.zeros_like(wireframe.mean), wireframe.animation_units, row) for row in amounts])
+    shown = np.linalg.lstsq(units.reshape(len(units), -1).T, moves.reshape(len(moves), -1).T, rcond=None)[0].clip(0)
+    usual, most = shown.mean(axis=1), shown.max(axis=1)
+    if not (made := usual > LEAST_AMOUNT).any():
+        return units
     # Each vertex's unexplained movement goes to the units that move it most.
-    shares = (sizes + 0.01) * made[:, None, None]
-    change = (moves - np.tensordot(own, units[prompted], 1)) * shares / np.tensordot(own, shares, 1)
-    if np.linalg.norm(change) > MOST_CHANGE * np.linalg.norm(units[prompted]):
-        return units[prompted]
-    changed: Floats = units[prompted] + change
+    shares = (np.linalg.norm(units, axis=2, keepdims=True) + 0.01) * made[:, None, None]
+    change = (moves.mean(axis=0) - np.tensordot(usual, units, 1)) * shares / np.tensordot(usual, shares, 1)
+    if np.linalg.norm(change) > MOST_CHANGE * np.linalg.norm(units):
+        return units
+    scale = np.where(made, np.maximum(most / np.clip(most, *DELIBERATE), 1 / MOST_GAIN), 1)
+    changed: Floats = (units + change) * scale[:, None, None]
     return changed
+
+
+def _texture_changes(sitting: Sitting, photos: Photos) -> Floats:
+    """(units, pixels) a regression of each photo's residue on its prompted units, near where each of them moves."""
+    wireframe = sitting.face.wireframe
+    sizes = np.linalg.norm(sitting.face.warp.at_pixels(wireframe.animation_units), axis=2) + 1e-3
+    totals, weights = np.zeros_like(sizes), np.full(len(sizes), 0.05)
+    for prompted, some in _expressions(wireframe, photos):
+        for photo in some:
+            fit = sitting.match(photo).fit
+            fit = replace(fit, units=fit.units * prompted)
+            if (squares := np.where(fit.units > LEAST_AMOUNT, fit.units**2, 0)).any():
+                totals += squares[:, None] * sitting.residue(photo, fit) * sizes / (fit.units @ sizes)
+                weights += squares
+    near = np.minimum(6 * sizes / sizes.max(axis=1, keepdims=True), 1)
+    return np.asarray(TRUST * near * totals / weights[:, None], np.float32)

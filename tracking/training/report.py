@@ -35,7 +35,7 @@ def error_rows(result: TrainingResult) -> list[tuple[str, float, float]]:
 
 
 def headline(result: TrainingResult) -> str:
-    kind = "; a personal model" if result.model.own_neutral is not None else ""
+    kind = "; a personal model" if result.model.personal else ""
     counts = f"{len(result.skipped)} skipped, {len(result.held_out)} held out to test it"
     return f"trained on {len(result.used)} photos; {counts}{kind}"
 

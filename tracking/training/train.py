@@ -37,14 +37,13 @@ def train(
     folders: Sequence[Path], tell: Callable[[Progress], None], wireframe: Wireframe | None = None
 ) -> TrainingResult:
     paths, registrar = find_photos(folders), Registrar(wireframe or load_wireframe())
-    _require_enough(folders, len(paths), f"{len(paths)} photos were found")
     random.Random(0).shuffle(paths)
     stages = Stages(_costs(len(paths)), tell)
     stages(READING, 0)
     capture = find_capture(set(paths))
-    personal = personalise(registrar, capture) if capture else None
+    own_wireframe, personal = personalise(registrar, capture) if capture else (registrar.wireframe, None)
 
-    learner = Learner(personal.wireframe if personal else registrar.wireframe)
+    learner = Learner(own_wireframe)
     used, held_out, skipped = list[Path](), list[Path](), list[tuple[Path, str]]()
     for done, path in enumerate(paths, 1):
         try:
@@ -59,17 +58,14 @@ def train(
                 learner.add(photo)
             used.append(path)
         stages(READING, done / len(paths))
-    _require_enough(folders, len(used), f"{len(used)} of {len(paths)} photos are usable")
+    if len(used) < MIN_PHOTOS:
+        names = ", ".join(map(str, folders))
+        raise PuppetError(f"{names}: {len(used)} of {len(paths)} photos are usable, and training needs {MIN_PHOTOS}")
 
     stages(LEARNING, 0)
-    model = replace(learner.model(partial(stages, LEARNING)), own_neutral=personal.neutral if personal else None)
+    model = replace(learner.model(partial(stages, LEARNING)), personal=personal)
     errors = _test(model, registrar, held_out, partial(stages, TESTING)) if held_out else None
     return TrainingResult(model, learner.mean_face(), sorted(used), sorted(held_out), sorted(skipped), errors)
-
-
-def _require_enough(folders: Sequence[Path], count: int, finding: str) -> None:
-    if count < MIN_PHOTOS:
-        raise PuppetError(f"{', '.join(map(str, folders))}: {finding}, and training needs {MIN_PHOTOS}")
 
 
 def _costs(photos: int) -> dict[str, float]:
