@@ -2,10 +2,16 @@
 
 import bpy
 
+from ..tracking.errors import PuppetError
+from ..tracking.sources.addresses import is_local, split_address
 from .base import PuppetOperator
 from .session import session
-from .session.choice import tracker_choice
+from .session.cameras import camera_list
+from .session.choice import source_setup, tracker_choice
+from .session.connection import Connection
 from .session.live import Status
+from .session.training import studio
+from .session.training.jobs import Capture
 
 
 def source_address(context: bpy.types.Context) -> str:
@@ -16,6 +22,16 @@ def source_address(context: bpy.types.Context) -> str:
         "FILE": bpy.path.abspath(settings.video_path),
     }
     return addresses[settings.source]
+
+
+def permitted_address(context: bpy.types.Context) -> str:
+    """Blender's preference is about the internet, so a phone on the same network needs no leave."""
+    address = source_address(context)
+    if context.scene.face_puppet.source == "STREAM":
+        host = split_address(address)[1]
+        if not (bpy.app.online_access or is_local(host)):
+            raise PuppetError(f"{host} is on the internet. Turn on Allow Online Access in Preferences > System")
+    return address
 
 
 def source_obstacle(context: bpy.types.Context) -> str:
@@ -38,10 +54,23 @@ class FACE_PUPPET_OT_start(PuppetOperator):
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
+        if isinstance(studio.job, Capture):
+            return "Training photos are being captured"
         return "Tracking has already started" if session.live else source_obstacle(context)
 
     def run(self, context: bpy.types.Context) -> None:
-        session.start_live(context.scene.face_puppet.source, source_address(context), tracker_choice(context.scene))
+        scene, address = context.scene, permitted_address(context)
+        session.start_live(Connection(scene.face_puppet.source, address, source_setup(scene), tracker_choice(scene)))
+
+
+class FACE_PUPPET_OT_find_cameras(PuppetOperator):
+    """Look again for cameras that are plugged in. None is switched on"""
+
+    bl_idname = "face_puppet.find_cameras"
+    bl_label = "Find Cameras"
+
+    def run(self, context: bpy.types.Context) -> None:
+        camera_list.refresh()
 
 
 class FACE_PUPPET_OT_stop(PuppetOperator):

@@ -12,6 +12,7 @@ from .base import RELATIVE_PATH, PuppetOperator
 from .session import TICK_SECONDS, session, tick
 from .session.choice import tracker_choice
 from .session.destination import Destination, scene_target
+from .session.engagement import is_rendering
 from .session.playback import played_range
 from .session.tuning import scene_scope
 from .session.video_bake import VideoBake
@@ -40,6 +41,8 @@ class FACE_PUPPET_OT_record(PuppetOperator):
             return "Start tracking first"
         if session.recording:
             return "Already recording"
+        if is_rendering():
+            return "Wait for the render to end"
         if session.live.range_trial:
             return "The range is being calibrated"
         return keying_obstacle(context.scene)

@@ -8,7 +8,7 @@ import bpy
 from bpy.props import StringProperty
 
 from .base import RELATIVE_PATH, PuppetOperator
-from .live import source_address, source_obstacle
+from .live import permitted_address, source_obstacle
 from .session import session
 from .session.notice import Notice
 from .session.training import studio, tick
@@ -91,9 +91,10 @@ class FACE_PUPPET_OT_capture_photos(PuppetOperator):
         return set(context.window_manager.invoke_confirm(self, event, message=message, confirm_text="Start"))
 
     def run(self, context: bpy.types.Context) -> None:
+        address = permitted_address(context)
         session.stop_live()  # most cameras serve one program at a time
         folder = unused_path(user_folder("photos"), time.strftime("Capture %Y-%m-%d"))
-        studio.start(Capture(context.scene.face_puppet.source, source_address(context), folder, context.scene))
+        studio.start(Capture(context.scene.face_puppet.source, address, folder, context.scene))
 
 
 class FACE_PUPPET_OT_train(PuppetOperator):

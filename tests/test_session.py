@@ -5,63 +5,27 @@ import time
 import bpy
 import numpy as np
 import pytest
-from props import add_armature, add_mesh, blank_video, key_values, make_take, stand_in_webcam, wait_for
+from props import blank_video, key_values, make_take, wait_for
+from sessions import head, keyed_frames, live, next_sample, recording, settings
 
 import face_puppet
 from face_puppet.operators.session import session, tick
 from face_puppet.operators.session.destination import Destination
 from face_puppet.operators.session.live import Status
 from face_puppet.operators.session.video_bake import VideoBake
-from face_puppet.rig.actions import action_curves
 from face_puppet.rig.takes.storage import load
-from face_puppet.tracking.arkit import SHAPE_CHANNELS
 from face_puppet.tracking.assets import SAMPLE_CLIP
 from face_puppet.tracking.channels import CHANNELS, INDEX, SIDED
 from face_puppet.tracking.cut import Cut
 from face_puppet.tracking.take_csv import read_take, write_take
 from face_puppet.ui.widgets import METERS
 
-
-@pytest.fixture
-def settings(add_on, clean_scene):
-    settings = clean_scene.face_puppet
-    settings.target = add_armature()
-    add_mesh("Face", SHAPE_CHANNELS, settings.target)
-    settings.source, settings.video_path = "FILE", str(SAMPLE_CLIP)
-    return settings
-
-
-@pytest.fixture
-def live(add_on, settings):
-    add_on.start()
-    wait_for(lambda: session.live.status == Status.TRACKING, tick)
-    return session.live
-
-
-@pytest.fixture
-def recording(add_on, live):
-    add_on.record()
-    wait_for(lambda: session.recording.seconds > 0.5, tick)
-    return live
-
-
-def next_sample():
-    seen = session.live.values
-    wait_for(lambda: session.live.values is not seen, tick)
-
-
-def head():
-    return bpy.data.objects["Figure"].pose.bones["head"]
-
-
-def keyed_frames():
-    (count,) = {len(curve.keyframe_points) for action in bpy.data.actions for curve in action_curves(action)}
-    return count
+__all__ = ["live", "recording", "settings"]  # fixtures
 
 
 def kept_take(folder):
     (path,) = folder.rglob("*.csv")
-    assert path == session.keys_notice.kept_take
+    assert "Recover it under Unsaved Takes" in session.keys_notice.text
     return read_take(path)
 
 
@@ -154,19 +118,6 @@ def test_a_recording_is_keyed_however_tracking_ends(add_on, recording, ending):
     assert keyed_frames() > 12
 
 
-def test_a_recording_is_keyed_when_the_stream_drops(add_on, settings, shared):
-    with stand_in_webcam(shared / "data/videos/expressions_d18.mp4") as (address, server):
-        settings.source, bpy.context.window_manager.face_puppet.stream_url = "STREAM", address
-        # The server needs a moment to listen.
-        wait_for(lambda: session.live and session.live.status == Status.TRACKING, lambda: tick() or add_on.start())
-        add_on.record()
-        wait_for(lambda: session.recording.seconds > 0.5, tick)
-        server.kill()
-        wait_for(lambda: not session.live, tick)
-    assert "has stopped" in session.live_notice.text
-    assert keyed_frames() > 12
-
-
 @pytest.mark.parametrize("purged", [False, True])
 def test_deleting_the_target_while_recording_keeps_the_take_in_a_file(add_on, recording, settings, tmp_path, purged):
     bpy.context.scene.collection.objects.unlink(settings.target)
@@ -224,14 +175,13 @@ def test_a_recording_with_no_face_keys_nothing_and_says_so(add_on, settings, tmp
     assert not bpy.data.actions
 
 
-@pytest.mark.parametrize(("source", "cause"), [("CAMERA", "Camera 63 cannot be opened"), ("FILE", "is not a video")])
-def test_a_bad_source_gives_a_message_in_the_panel_and_no_traceback(add_on, settings, tmp_path, capfd, source, cause):
+def test_a_bad_video_gives_a_message_in_the_panel_and_no_traceback(add_on, settings, tmp_path, capfd):
     (tmp_path / "clip.mp4").write_text("not a video")
-    settings.source, settings.camera_index, settings.video_path = source, 63, str(tmp_path / "clip.mp4")
+    settings.video_path = str(tmp_path / "clip.mp4")
     add_on.start()
     wait_for(lambda: not session.live, tick)
     assert session.live_notice.failed
-    assert cause in session.live_notice.text
+    assert "is not a video" in session.live_notice.text
     assert not capfd.readouterr().err
 
 

@@ -7,6 +7,7 @@ from props import blank_video, free_port
 from face_puppet.tracking.errors import PuppetError
 from face_puppet.tracking.sources import live
 from face_puppet.tracking.sources.newest import NewestFrame
+from face_puppet.tracking.sources.stream import Stream
 from face_puppet.tracking.sources.video import Video
 
 
@@ -91,11 +92,17 @@ def test_a_slow_tracker_gets_the_newest_frame_and_no_backlog():
 def test_a_dead_stream_is_reported_without_its_password():
     host = f"127.0.0.1:{free_port()}"
     with pytest.raises(PuppetError, match=host) as refusal:
-        next(live.stream_frames(f"http://user:secret@{host}/cam?token=secret"))
+        next(Stream(f"http://user:secret@{host}/cam?token=secret").pictures())
     assert "secret" not in str(refusal.value)
 
 
 @pytest.mark.parametrize("address", ["", "cam.mjpg", "http://", "file://clip.avi"])
 def test_an_address_that_is_no_stream_is_refused(address):
     with pytest.raises(PuppetError, match="whole address"):
-        next(live.stream_frames(address))
+        Stream(address)
+
+
+def test_a_password_that_breaks_the_address_is_not_shown():
+    with pytest.raises(PuppetError, match="%23") as refusal:
+        Stream("rtsp://user:secret#1@127.0.0.1/cam")
+    assert "secret" not in str(refusal.value)

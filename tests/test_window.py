@@ -6,10 +6,13 @@ import shutil
 import signal
 import subprocess
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
+from footage import sample_photos
+from mock_sources import MockStream
 from props import CHECKOUT, stand_in_webcam, wait_for
 
 WIDTH, HEIGHT = 1280, 960
@@ -33,11 +36,11 @@ def take_wanted_screenshots(display, folder):
         request.unlink()
 
 
-def click_through(blender, archive, clip, folder):
+def run_in_window(blender, script, arguments, folder, size=(WIDTH, HEIGHT)):
     """Returns what the script in Blender found, and all that Blender printed."""
-    options = ["--factory-startup", "--enable-event-simulate", "--window-geometry", "0", "0", str(WIDTH), str(HEIGHT)]
-    with virtual_display() as display, stand_in_webcam(clip) as (address, _), (folder / "log.txt").open("w") as log:
-        script = ["--python", CHECKOUT / "tests/scripts/click_through.py", "--", archive, address, folder]
+    options = ["--factory-startup", "--enable-event-simulate", "--window-geometry", "0", "0", *map(str, size)]
+    with virtual_display() as display, (folder / "log.txt").open("w") as log:
+        script = ["--python", CHECKOUT / "tests/scripts" / script, "--", *arguments, folder]
         environment = os.environ | {"DISPLAY": display, "BLENDER_USER_RESOURCES": str(folder / "user")}
         (folder / "user").mkdir()
         process = subprocess.Popen(
@@ -53,15 +56,25 @@ def click_through(blender, archive, clip, folder):
     return json.loads((folder / "report.json").read_text()), printed
 
 
+def click_through(blender, archive, clip, folder):
+    with stand_in_webcam(clip) as (address, _):
+        return run_in_window(blender, "click_through.py", [archive, address], folder)
+
+
+@pytest.fixture
+def blender(shared, unavailable):
+    blender = os.environ.get("FACE_PUPPET_BLENDER", shared / "bin/blender-window")
+    if missing := [str(program) for program in (blender, "Xvfb", "ffmpeg") if not shutil.which(program)]:
+        unavailable(f"needs {' and '.join(missing)}")
+    return blender
+
+
 def wireframe_pixels(screenshot):
     blue, green, red = cv2.split(cv2.imread(str(screenshot))[HEIGHT // 2 :, : WIDTH // 3].astype(np.int16))
     return np.count_nonzero(np.minimum(green, blue) > np.maximum(red + 30, 180))  # brighter than the sweater
 
 
-def test_a_new_user_records_plays_tunes_and_exports_a_take(shared, unavailable, native_zip, tmp_path):
-    blender = os.environ.get("FACE_PUPPET_BLENDER", shared / "bin/blender-window")
-    if missing := [str(program) for program in (blender, "Xvfb", "ffmpeg") if not shutil.which(program)]:
-        unavailable(f"needs {' and '.join(missing)}")
+def test_a_new_user_records_plays_tunes_and_exports_a_take(blender, shared, native_zip, tmp_path):
     report, printed = click_through(blender, native_zip, shared / "data/videos/expressions_d6.mp4", tmp_path)
 
     assert "error" not in report, report["error"] + printed
@@ -84,3 +97,20 @@ def test_a_new_user_records_plays_tunes_and_exports_a_take(shared, unavailable, 
     assert (tmp_path / "sample_clip.fap").read_text().startswith("2.1 sample_clip 25 ")
     assert not report["libraries in Blender"]
     assert wireframe_pixels(tmp_path / "recording.png") > wireframe_pixels(tmp_path / "baked.png") + 300
+
+
+@pytest.mark.parametrize("doing", ["recording+baking+training", "counting+reviewing", "playing", "capturing"])
+def test_nothing_that_is_done_in_blender_meanwhile_breaks_it_or_leaves_a_worker(blender, native_zip, tmp_path, doing):
+    photos = sample_photos(tmp_path / "photos", every=25)
+    with MockStream() as stream:
+        arguments = [native_zip, stream.address, photos, doing]
+        report, printed = run_in_window(blender, "interruptions.py", arguments, tmp_path, (800, 700))
+        assert "error" not in report, report["error"] + printed
+        assert not [line for line in printed.splitlines() if "Traceback" in line or "Python" in line], printed
+        assert report["survived"][-1] == "quit"
+        assert report["workers"]
+        wait_for(lambda: not any(Path("/proc", str(pid), "exe").exists() for pid in report["workers"]), seconds=10)
+        wait_for(lambda: not stream.watchers, seconds=10)
+    if "recording" in doing:  # quitting left its take both ways
+        newest = {kind: max(tmp_path.glob(f"user/**/{kind}/*")).name for kind in ("takes", "journal")}
+        assert min(newest.values()) >= report["last began"]

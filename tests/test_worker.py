@@ -87,3 +87,11 @@ time.sleep(60)
         assert program.exists()
         blender.kill()
     wait_for(lambda: not program.exists(), seconds=20)
+
+
+def test_a_library_that_cannot_load_is_blamed_on_the_install(tmp_path, monkeypatch, capfd):
+    (tmp_path / "cv2.py").write_text("raise ImportError('DLL load failed')")
+    monkeypatch.syspath_prepend(tmp_path)
+    with play(SAMPLE_CLIP) as worker:
+        assert "(DLL load failed). Install the Face Puppet zip" in until("end", worker)[-1].fields["message"]
+    assert not capfd.readouterr().err

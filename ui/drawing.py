@@ -43,9 +43,12 @@ def draw_prompt(text: str, points: int, line: int = 0) -> None:
     """Near the top, which is nearest to a webcam, and large enough for a performer who has leaned back."""
     font, scale = 0, bpy.context.preferences.system.ui_scale
     blf.size(font, points * scale)
+    left, right = clear_area()
+    if (overflow := blf.dimensions(font, text)[0] / max(0.95 * (right - left), 1)) > 1:
+        blf.size(font, points * scale / overflow)
     width, height = blf.dimensions(font, text)
     top = bpy.context.region.height - (PROMPT_DROP + line * LINE_HEIGHT) * scale
-    blf.position(font, (sum(clear_area()) - width) / 2, top - height, 0)
+    blf.position(font, (left + right - width) / 2, top - height, 0)
     blf.color(font, 1, 1, 1, 1)
     blf.enable(font, blf.SHADOW)
     blf.shadow(font, 5, 0, 0, 0, 1)

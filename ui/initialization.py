@@ -5,6 +5,7 @@ from pathlib import Path
 import bpy
 
 from ..operators.session import session
+from ..operators.session.cameras import camera_list
 from ..operators.session.live import Status
 from ..operators.session.user_files import user_folder
 from ..operators.training import user_models
@@ -14,6 +15,7 @@ from .widgets import draw_notice
 BUILT_IN = "Built-in"
 STATUS_ICONS = {
     Status.WAITING: "TIME",
+    Status.RECONNECTING: "FILE_REFRESH",
     Status.SEARCHING: "VIEWZOOM",
     Status.TRACKING: "CHECKMARK",
     Status.LOST: "ERROR",
@@ -39,6 +41,15 @@ class FACE_PUPPET_MT_models(bpy.types.Menu):
             )
 
 
+def _draw_camera(layout: bpy.types.UILayout, settings: bpy.types.PropertyGroup) -> None:
+    if not camera_list.fresh:
+        camera_list.refresh()
+    row = layout.row(align=True)
+    row.prop(settings, "camera" if camera_list.names else "camera_index")
+    row.operator("face_puppet.find_cameras", text="", icon="FILE_REFRESH")
+    layout.prop(settings, "resolution")
+
+
 class FACE_PUPPET_PT_initialization(SidebarPanel):
     bl_label = "Initialization"
 
@@ -46,10 +57,14 @@ class FACE_PUPPET_PT_initialization(SidebarPanel):
         settings, live = context.scene.face_puppet, session.live
         source = self.fields(enabled=not live)
         source.prop(settings, "source")
-        if settings.source == "STREAM":
+        if settings.source == "CAMERA":
+            _draw_camera(source, settings)
+        elif settings.source == "STREAM":
             source.prop(context.window_manager.face_puppet, "stream_url", placeholder="http://")
         else:
-            source.prop(settings, "camera_index" if settings.source == "CAMERA" else "video_path")
+            source.prop(settings, "video_path")
+        if settings.source != "FILE":
+            source.prop(settings, "rotation")
         source.prop(settings, "field_of_view")
         source.prop(settings, "engine")
         row = source.split(factor=0.4)
@@ -59,8 +74,10 @@ class FACE_PUPPET_PT_initialization(SidebarPanel):
 
         if live:
             self.main_button().operator("face_puppet.stop", icon="SNAP_FACE", depress=True)
-            rate = "" if live.status == Status.WAITING else f", {live.rate:.0f} fps"
-            self.layout.label(text=live.status.value + rate, icon=STATUS_ICONS[live.status])
+            silent = live.status in (Status.WAITING, Status.RECONNECTING)
+            facts = () if silent else (f"{live.rate:.0f} fps", live.connection.size)
+            self.layout.label(text=", ".join(filter(None, (live.status.value, *facts))), icon=STATUS_ICONS[live.status])
+            draw_notice(self.layout, context, live.notice)
         else:
             self.main_button().operator("face_puppet.start", icon="PLAY")
             draw_notice(self.layout, context, session.live_notice)

@@ -3,11 +3,16 @@
 import bpy
 
 from ..operators.session import session
+from ..operators.session.notice import Notice
 from ..operators.session.tuning import scene_scope
 from ..rig.takes.storage import Scope
 from . import takes
 from .sidebar import SidebarPanel
 from .widgets import draw_notice
+
+
+def clock(seconds: float) -> str:
+    return f"{int(seconds) // 60}:{int(seconds) % 60:02}"
 
 
 class FACE_PUPPET_PT_recording(SidebarPanel):
@@ -17,11 +22,11 @@ class FACE_PUPPET_PT_recording(SidebarPanel):
         if recording := session.recording:
             button = self.main_button()
             button.alert = True
-            minutes, seconds = divmod(int(recording.seconds), 60)
-            text = f"Stop Recording  {minutes}:{seconds:02}"
+            text = f"Stop Recording  {clock(recording.seconds)}"
             if recording.countdown:
                 text = f"Recording in {recording.countdown}"
             button.operator("face_puppet.stop_recording", text=text, icon="SNAP_FACE")
+            draw_notice(self.layout, context, Notice(recording.journal.fault, failed=True))
         else:
             self.main_button().operator("face_puppet.record", icon="REC")
         if video_bake := session.video_bake:

@@ -4,9 +4,28 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty, StringProperty
 
 from ..operators.base import RELATIVE_PATH
+from ..operators.session.cameras import camera_list
 from ..operators.session.destination import selected_take
 from ..tracking.sources import FIELD_OF_VIEW_RANGE
 from . import tuning_settings
+
+RESOLUTIONS = ((640, 480), (1280, 720), (1920, 1080))
+
+_kept_items: dict[object, tuple[str, str, str, int]] = {}  # Blender does not copy the strings of a changing list
+
+
+def _cameras(settings: bpy.types.PropertyGroup, _context: object) -> list[tuple[str, str, str, int]]:
+    names = {settings.camera_index: f"Camera {settings.camera_index} (not connected)"} | camera_list.names
+    repeated = {name for name in names.values() if list(names.values()).count(name) > 1}
+    items = [
+        (str(index), f"{name} ({index})" if name in repeated else name, f"Camera {index}", index)
+        for index, name in sorted(names.items())
+    ]
+    return [_kept_items.setdefault(item, item) for item in items]
+
+
+def _choose_camera(settings: bpy.types.PropertyGroup, index: int) -> None:
+    settings.camera_index = index
 
 
 def _take_index(settings: bpy.types.PropertyGroup) -> int:
@@ -37,10 +56,38 @@ class SceneSettings(bpy.types.PropertyGroup):
     camera_index: IntProperty(
         name="Camera", description="The camera's number; the first is 0", min=0, max=63, options=set()
     )
+    camera: EnumProperty(
+        name="Camera",
+        description="The cameras that are plugged in",
+        items=_cameras,
+        get=lambda settings: settings.camera_index,
+        set=_choose_camera,
+        options=set(),
+    )
+    resolution: EnumProperty(
+        name="Resolution",
+        description="The size of picture to ask the camera for. It gives the nearest that it has",
+        items=(
+            ("DEFAULT", "Camera's Own", "The size that the camera starts with", 0),
+            *((f"{width}x{height}", f"{width} x {height}", "", height) for width, height in RESOLUTIONS),
+        ),
+        options=set(),
+    )
+    rotation: EnumProperty(
+        name="Rotation",
+        description="Turn the picture upright, for a camera or a phone that is mounted on its side",
+        items=(
+            ("0", "None", "", 0),
+            ("90", "90° Clockwise", "", 90),
+            ("180", "180°", "", 180),
+            ("270", "90° Anticlockwise", "", 270),
+        ),
+        options=set(),
+    )
     video_path: StringProperty(name="File", description="The video to play", subtype="FILE_PATH", options=RELATIVE_PATH)
     field_of_view: FloatProperty(
         name="Field of View",
-        description="The real camera's horizontal field of view, in degrees",
+        description="The real camera's horizontal field of view in degrees, before any rotation",
         default=60,
         min=FIELD_OF_VIEW_RANGE[0],
         max=FIELD_OF_VIEW_RANGE[1],

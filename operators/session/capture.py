@@ -2,37 +2,20 @@
 
 import math
 import time
-from dataclasses import dataclass, field
 
 import bpy
-import numpy as np
 
 from ...rig.baking import MAX_FRAMES, scene_rate
 from ...tracking.arrays import Floats
 from ...tracking.take import MAX_SECONDS, Take
-from .destination import Destination
+from ...tracking.tuning import Tuning
+from .destination import Destination, keep_as_file, next_take_name
+from .journals import TakeJournal
+from .notice import Notice
 from .playback import Playback, played_range
+from .samples import Samples
 
 RANGE_SECONDS = 12.0
-
-
-@dataclass
-class Samples:
-    times: list[float] = field(default_factory=list)  # the source's timestamps
-    rows: list[Floats] = field(default_factory=list)
-
-    def add(self, stamp: float, row: Floats) -> None:
-        self.times.append(stamp)
-        self.rows.append(row)
-
-    def take(self, origin: float | None = None) -> Take | None:
-        """From the timestamp `origin` on, which becomes 0; by default the first. None if no face was seen."""
-        if not self.times:
-            return None
-        times, rows = np.array(self.times) - (self.times[0] if origin is None else origin), np.array(self.rows)
-        nearest, later = abs(times).argmin(), times > 1e-4
-        take = Take(np.append(0.0, times[later]), np.vstack([rows[nearest], rows[later]]))
-        return take if take.tracked.any() else None
 
 
 class RangeTrial:
@@ -53,7 +36,7 @@ class Recording:
     def __init__(self, destination: Destination, scene: bpy.types.Scene, countdown: float) -> None:
         settings, frames = scene.face_puppet, destination.scope.frames
         self.destination = destination
-        self.samples = Samples()
+        self.samples, self.journal = Samples(), TakeJournal(destination)
         self.rolling = False
         self.playback: Playback | None = None
         self.rolls_at = time.perf_counter() + countdown
@@ -63,6 +46,7 @@ class Recording:
         if frames:
             self._longest = min(self._longest, (frames[1] - frames[0] + 1) / scene_rate(scene))
         self._origin: float | None = None
+        self._tuning = Tuning()  # for its mirror and centre
 
     @property
     def countdown(self) -> int:
@@ -78,9 +62,15 @@ class Recording:
     def full(self) -> bool:
         return self.seconds >= self._longest
 
-    def add(self, stamp: float, row: Floats) -> None:
-        if self.rolling:
+    def add(self, stamp: float, row: Floats, tuning: Tuning, arrived_at: float) -> None:
+        """`arrived_at` is by `perf_counter`. It keeps what was performed while Blender was too busy to roll."""
+        self.rolling |= not self._plays and arrived_at >= self.rolls_at
+        if self.rolling and not self.full:
+            origin = next(iter(self.samples.times), stamp) if self._origin is None else self._origin
+            stamp = min(stamp, origin + self._longest + 1)  # a gap may reach far past the end
             self.samples.add(stamp, row)
+            self._tuning = tuning
+            self.journal.add(stamp, origin, row, tuning)
 
     def advance(self, scene: bpy.types.Scene, clock_offset: float) -> None:
         """`clock_offset` is `perf_counter` less the source's timestamp, at any one moment."""
@@ -88,12 +78,15 @@ class Recording:
             self.rolling = True
             if self._plays:
                 self.playback = Playback(scene, self.destination.start, played_range(scene)[-1])
+        self.align(clock_offset)
         if self.playback and self.playback.over:  # the performance goes on, and is not cut short
-            self.stop_playback(clock_offset)
-        self._align(clock_offset)
+            self.stop_playback()
 
-    def stop_playback(self, clock_offset: float) -> None:
-        self._align(clock_offset)
+    def align(self, clock_offset: float) -> None:
+        if self.playback and math.isfinite(clock_offset):
+            self._origin = self.playback.began_at + self._latency - clock_offset
+
+    def stop_playback(self) -> None:
         if playback := self.playback:
             self.playback = None
             playback.stop()
@@ -101,6 +94,29 @@ class Recording:
     def take(self) -> Take | None:
         return self.samples.take(self._origin)
 
-    def _align(self, clock_offset: float) -> None:
-        if self.playback and math.isfinite(clock_offset):
-            self._origin = self.playback.began_at + self._latency - clock_offset
+    def write(self) -> Notice:
+        """Key the take, or else leave it to be recovered."""
+        if (take := self.take()) is None:
+            self.journal.delete()
+            return Notice("No face was seen, so nothing was keyed", failed=True)
+        try:
+            notice = self.destination.write(take, self._tuning.mirror, self._tuning.centre, next_take_name())
+        except Exception:
+            self.journal.leave()
+            raise
+        if notice.failed:
+            self.journal.leave()
+            return self._recoverable(notice)
+        self.journal.keyed()
+        return notice
+
+    def keep(self, reason: str) -> Notice:
+        """As a CSV file too, which needs neither this add-on nor the open file."""
+        take = self.take()
+        return self._recoverable(keep_as_file(take, reason)) if take else Notice()
+
+    def _recoverable(self, kept: Notice) -> Notice:
+        """Unlike the CSV file, the journal knows the take's first frame, mirror and centre."""
+        if self.journal.whole:
+            return Notice(f"{kept.text}. Recover it under Unsaved Takes", failed=True)
+        return kept

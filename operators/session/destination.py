@@ -48,10 +48,14 @@ class Destination:
         start = scene.frame_current if start is None else start
         return cls(*owners, start, settings.follow_position, scene_scope(scene))
 
+    @property
+    def exists(self) -> bool:
+        scene, target = self.scene.find(), self.target.find()
+        return bool(scene and target and target.name in scene.objects)
+
     def write(self, take: Take, mirror: bool, centre: Floats | None, name: str) -> Notice:
         """Store the take, and key it with the scene's tuning."""
-        scene, target = self.scene.find(), self.target.find()
-        if not (scene and target and target.name in scene.objects):
+        if not self.exists:
             return keep_as_file(take, "The target is gone")
         try:
             return self.bake(Performance(take, self.start, mirror, centre, self.scope), name)

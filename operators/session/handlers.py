@@ -1,10 +1,22 @@
 """Blender's events that a running session must hear of."""
 
+import threading
+
 import bpy
 from bpy.app.handlers import persistent
 
+from .borrowing import PLAYED, POSED, give_back
+from .cameras import camera_list
+from .engagement import is_rendering
+from .journals import journals
 from .state import session
 from .training import studio
+
+RENDER_WAIT = 3.0  # seconds
+
+
+def _on_main_thread() -> bool:
+    return threading.current_thread() is threading.main_thread()
 
 
 @persistent
@@ -14,20 +26,56 @@ def _before_loading(*_: object) -> None:
 
 
 @persistent
-def _before_saving(*_: object) -> None:
-    """The file gets the user's pose, not the performer's."""
+def _after_loading(*_: object) -> None:
+    journals.release()
+    _after_undo()  # an auto-save holds whatever was borrowed at the time
+
+
+@persistent
+def _give_all_back(*_: object) -> None:
+    """A saved file gets the user's pose, not the performer's; and undo may change which pose that is."""
     session.release_puppet()
+    give_back(PLAYED)
+
+
+@persistent
+def _after_saving(*_: object) -> None:
+    journals.after_saving()
+
+
+@persistent
+def _after_undo(*_: object) -> None:
+    give_back(PLAYED)
+    if give_back(POSED):
+        bpy.context.scene.frame_set(bpy.context.scene.frame_current)
+
+
+@persistent
+def _before_rendering(*_: object) -> None:
+    """A render gets the user's pose too. Its own thread may change nothing, so it waits for the timer to do that."""
+    if _on_main_thread():
+        session.release_puppet()
+    elif live := session.live:
+        live.puppet.released.wait(RENDER_WAIT)
 
 
 @persistent
 def _after_frame_change(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
-    if session.busy and depsgraph.mode == "VIEWPORT" and scene == bpy.context.scene:
+    shown = session.busy and _on_main_thread() and depsgraph.mode == "VIEWPORT" and scene == bpy.context.scene
+    if shown and not is_rendering():
         session.hear_frame(scene)
 
 
 _HANDLERS = (
     (bpy.app.handlers.load_pre, _before_loading),
-    (bpy.app.handlers.save_pre, _before_saving),
+    (bpy.app.handlers.load_post, _after_loading),
+    (bpy.app.handlers.save_pre, _give_all_back),
+    (bpy.app.handlers.save_post, _after_saving),
+    (bpy.app.handlers.undo_pre, _give_all_back),
+    (bpy.app.handlers.undo_post, _after_undo),
+    (bpy.app.handlers.redo_pre, _give_all_back),
+    (bpy.app.handlers.redo_post, _after_undo),
+    (bpy.app.handlers.render_init, _before_rendering),
     (bpy.app.handlers.frame_change_post, _after_frame_change),
 )
 
@@ -38,7 +86,9 @@ def register() -> None:
 
 
 def unregister() -> None:
-    session.shut_down("The add-on was closed while recording")
+    camera_list.shut_down()
     studio.shut_down()
+    session.shut_down("The add-on was closed while recording")
+    journals.release()
     for handlers, handler in reversed(_HANDLERS):
         handlers.remove(handler)

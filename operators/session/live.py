@@ -10,28 +10,34 @@ import bpy
 import numpy as np
 
 from ...tracking.arrays import Floats, Image
+from ...tracking.take import NO_FACE
 from ...tracking.tuning import Tuner, Tuning
-from ...tracking.worker.client import Worker
+from ...tracking.tuning.steadying import HOLD, RELAX
+from ...tracking.worker.client import CRASHED, Worker
 from .capture import RangeTrial, Recording
-from .choice import TrackerChoice
+from .connection import PATIENCE, Connection
 from .notice import Notice
 from .puppet import Puppet
 from .tuning import scene_tuning
 
 RATE_SAMPLES = 30
 SILENCE_SECONDS = 1.5
+GAP_SECONDS = 0.5  # between two pictures; a shorter hole is bridged like any dropped frame
+GAP_STEP = 1 / 30
+TUNING_SECONDS = 0.1  # between readings of the scene's tuning, which cost as much as posing
 
 
 class Status(Enum):
     WAITING = "Waiting for pictures"
+    RECONNECTING = "Reconnecting"
     SEARCHING = "Searching"
     TRACKING = "Tracking"
     LOST = "Lost"
 
 
 class Live:
-    def __init__(self, source: str, address: str, choice: TrackerChoice) -> None:
-        self.worker = Worker("live", source=source, address=address, **choice)
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
         self.puppet = Puppet()
         self.tuner = Tuner(Tuning())
         self.recording: Recording | None = None
@@ -39,16 +45,26 @@ class Live:
         self.clock_offset = math.inf  # `perf_counter` less the source's timestamp, at any one moment
         self.values: Floats | None = None  # the newest sample, tuned
         self.picture: Image | None = None  # RGBA
-        self.ending: Notice | None = None  # set when the worker has finished
+        self.news = ""  # of the last interruption
         self._status = Status.SEARCHING
         self._times: deque[float] = deque(maxlen=RATE_SAMPLES)
-        self._heard_at = -math.inf
-        self._picture_asked = False
-        self._centring = False
+        self._heard_at = self._tuned_at = -math.inf
+        self._picture_asked = self._centring = self._calibrated = self._restarted = False
+
+    @property
+    def worker(self) -> Worker:
+        return self.connection.worker
 
     @property
     def status(self) -> Status:
-        return self._status if time.monotonic() - self._heard_at < SILENCE_SECONDS else Status.WAITING
+        if time.monotonic() - self._heard_at < SILENCE_SECONDS:
+            return self._status
+        return Status.RECONNECTING if self._times and self.connection.reconnects else Status.WAITING
+
+    @property
+    def notice(self) -> Notice:
+        trouble = self.connection.trouble
+        return Notice(trouble or self.news, failed=bool(trouble))
 
     @property
     def rate(self) -> float:
@@ -58,16 +74,22 @@ class Live:
 
     def calibrate(self) -> None:
         self.worker.send("calibrate")
+        self._calibrated, self.news = True, ""
         self.recentre()
 
     def recentre(self) -> None:
         """Take the head's pose in the next sample for straight ahead."""
         self._centring = True
 
+    def retune(self, scene: bpy.types.Scene) -> None:
+        old, self._tuned_at = self.tuner.tuning, time.monotonic()
+        mirror = old.mirror if self.recording else scene.face_puppet.mirror_live
+        self.tuner.tuning = scene_tuning(scene, mirror, old.centre)
+
     def configure(self, scene: bpy.types.Scene) -> None:
-        settings, old = scene.face_puppet, self.tuner.tuning
-        self.tuner.tuning = scene_tuning(scene, old.mirror if self.recording else settings.mirror_live, old.centre)
-        if not settings.show_preview:
+        if time.monotonic() - self._tuned_at > TUNING_SECONDS:
+            self.retune(scene)
+        if not scene.face_puppet.show_preview:
             self.picture = None
         elif not self._picture_asked:  # one at a time, so that pictures never queue
             self._picture_asked = True
@@ -78,21 +100,32 @@ class Live:
             self.puppet.pose(scene, self.values)
 
     def drain(self) -> bool:
-        """Take in all that the worker has sent, and return whether there was anything."""
-        messages = self.worker.receive()
+        """Take in all that the worker has sent, and return whether there was anything. No Blender data is touched."""
+        messages = self.connection.receive()
         for message in messages:
             if message.kind == "sample":
-                # The least, since a frame may have waited for the tracker.
-                self.clock_offset = min(self.clock_offset, message.fields["clock"] - message.fields["time"])
-                self._add_sample(message.fields["time"], np.frombuffer(message.payload))
+                self._hear_sample(message.fields["time"], message.fields["clock"], np.frombuffer(message.payload))
             elif message.kind == "picture":
                 shape = (message.fields["height"], message.fields["width"], 4)
                 self.picture, self._picture_asked = np.frombuffer(message.payload, np.uint8).reshape(shape), False
             else:
-                self.ending = Notice(message.fields["message"], message.fields["failed"])
+                self._hear_restart()
         return bool(messages)
 
-    def _add_sample(self, stamp: float, row: Floats) -> None:
+    def _hear_restart(self) -> None:
+        self.clock_offset, self._heard_at, self._picture_asked, self._restarted = math.inf, -math.inf, False, True
+        self.news = f"{CRASHED}, and was started again"
+        if self._calibrated:  # the neutral face was known only to the worker that died
+            self.news += ". Calibrate Neutral again"
+
+    def _hear_sample(self, stamp: float, clock: float, row: Floats) -> None:
+        gap = stamp - self._times[-1] if self._times and self.connection.reconnects else 0.0
+        if gap > PATIENCE:  # the computer slept
+            self.connection.give_up()
+            return
+        self.clock_offset = min(self.clock_offset, clock - stamp)  # the least, since a frame may have waited
+        if gap > GAP_SECONDS or self._restarted:
+            self._mark_gap(self._times[-1] if self._times else stamp, stamp)
         if not math.isnan(row[0]):
             self._status = Status.TRACKING
             if self._centring:
@@ -103,6 +136,19 @@ class Live:
         self._times.append(stamp)
         self.values = self.tuner.step(stamp, row)
         if self.recording:
-            self.recording.add(stamp, row)
+            self.recording.add(stamp, row, self.tuner.tuning, stamp + self.clock_offset)
         if self.range_trial:
             self.range_trial.samples.add(stamp, row)
+
+    def _mark_gap(self, lost: float, found: float) -> None:
+        """As a lost face: densely while the character relaxes, and once more at the end, so that it stays relaxed."""
+        if not self._restarted:
+            self.news = f"No picture came for {found - lost:.1f} s, and then tracking went on"
+        self._restarted, recording = False, self.recording
+        self._times.clear()
+        relaxed = min(lost + HOLD + RELAX + 2 * GAP_STEP, found - 1.5 * GAP_STEP)
+        stamps = np.arange(lost + GAP_STEP, relaxed, GAP_STEP).tolist()
+        for stamp in [*stamps, found - GAP_STEP] if stamps else []:
+            self.tuner.step(stamp, NO_FACE)
+            if recording and (recording.samples.times or recording.playback):  # or else it starts with the return
+                recording.add(stamp, NO_FACE, self.tuner.tuning, stamp + self.clock_offset)

@@ -7,23 +7,24 @@ from collections import deque
 import bpy
 
 from ...rig.baking import scene_rate
-from ...rig.properties import Owner
+from ...rig.properties import Owner, Property
+from .borrowing import PLAYED, borrow, give_back
 
 TIMED_FRAMES = 240
 
 
 class Playback:
-    """One pass from `first`, in real time. It is over at `last`, when it loops, or when the user pauses it."""
+    """One pass from `first`, in real time. It ends at `last`, when it loops, or when the user pauses or leaves it."""
 
     def __init__(self, scene: bpy.types.Scene, first: int, last: int) -> None:
         _cancel()
         scene.frame_set(first)
-        self._scene, self._sync_mode = Owner("scenes", scene.session_uid), scene.sync_mode
+        self._scene = Owner("scenes", scene.session_uid)
         self._first, self._last, self._latest = first, last, first
         self._started = time.perf_counter()
         self._beginnings: deque[float] = deque(maxlen=TIMED_FRAMES)
         self._over = False
-        scene.sync_mode = "AUDIO_SYNC"  # or a heavy scene would play slower than its sound
+        self._keep_in_sync(scene)
         if not bpy.app.background:
             with bpy.context.temp_override(window=bpy.context.window or bpy.context.window_manager.windows[0]):
                 bpy.ops.screen.animation_play(sync=True)  # which drops frames if there is no sound device
@@ -35,23 +36,30 @@ class Playback:
 
     @property
     def over(self) -> bool:
-        return self._over or not (bpy.app.background or _playing_windows())
+        left = bpy.context.scene.session_uid != self._scene.uid
+        return self._over or left or not (bpy.app.background or _playing_windows())
 
     def hear_frame(self, scene: bpy.types.Scene) -> None:
         frame = scene.frame_current
-        self._over |= not self._latest <= frame < self._last
+        self._over |= scene.session_uid != self._scene.uid or not self._latest <= frame < self._last
         if frame > self._latest and not self._over:
             self._latest = frame
+            self._keep_in_sync(scene)  # again, since saving and undo give it back
             self._beginnings.append(time.perf_counter() - (frame - self._first) / scene_rate(scene))
 
     def stop(self) -> None:
         """Go back to the first frame, ready for another take."""
         self._over = True
         _cancel()
-        if scene := self._scene.find():
-            scene.sync_mode = self._sync_mode
-            if self._latest != self._first:
-                scene.frame_set(self._first)
+        give_back(PLAYED)
+        if self._latest != self._first and (scene := self._scene.find()):
+            scene.frame_set(self._first)
+
+    def _keep_in_sync(self, scene: bpy.types.Scene) -> None:
+        """Or a heavy scene would play slower than its sound."""
+        if scene.sync_mode != "AUDIO_SYNC":
+            borrow([Property(self._scene, "", "sync_mode")])
+            scene.sync_mode = "AUDIO_SYNC"
 
 
 def played_range(scene: bpy.types.Scene) -> range:

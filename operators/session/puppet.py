@@ -1,6 +1,7 @@
 """Keeps the live pose on whichever character is the scene's target."""
 
 from contextlib import suppress
+from threading import Event
 
 import bpy
 
@@ -11,6 +12,7 @@ from ...rig.posing import Poser
 from ...rig.properties import Owner
 from ...tracking.arrays import Floats
 from ...tracking.errors import PuppetError
+from .borrowing import POSED, borrow, give_back
 from .destination import scene_target
 
 
@@ -19,6 +21,8 @@ class Puppet:
         self._poser: Poser | None = None
         self._bound_to: tuple[int, bool, int] | None = None
         self._root: Owner | None = None
+        self.released = Event()  # while the target has its own pose; a render's thread waits for it
+        self.released.set()
 
     @property
     def binding(self) -> Binding | None:
@@ -33,6 +37,8 @@ class Puppet:
                 self._bound_to = self._wanted(scene, target)
                 with suppress(PuppetError):  # the Avatar panel says why
                     self._poser = Poser(bind(target, scene.face_puppet.follow_position))
+                    self.released.clear()
+                    borrow(target for target, _ in self._poser.binding.curves(values[None]))
         if self._poser:
             self._poser.pose(values)
 
@@ -48,4 +54,6 @@ class Puppet:
         poser, self._poser, self._bound_to = self._poser, None, None
         if poser:
             poser.restore()
+            give_back(POSED)  # which also finds the copies that were made meanwhile
+        self.released.set()
         return bool(poser and poser.is_animated)

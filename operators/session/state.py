@@ -3,9 +3,11 @@
 import bpy
 
 from ...tracking.tuning.ranges import calibrated_gains
+from .cameras import camera_list
 from .capture import Recording
-from .choice import TrackerChoice
-from .destination import Destination, keep_as_file, next_take_name
+from .connection import Connection
+from .destination import Destination
+from .engagement import is_engaged, is_rendering, push_undo
 from .live import Live
 from .notice import Notice
 from .playback import Playback
@@ -24,6 +26,7 @@ class Session:
         self.tuning_notice = Notice()  # how the last range calibration went
         self.live_notice = Notice()  # why tracking stopped
         self.keys_notice = Notice()  # how the last recording or bake went
+        self._ended: list[Recording] = []  # to be keyed as soon as Blender is free
 
     @property
     def recording(self) -> Recording | None:
@@ -31,36 +34,30 @@ class Session:
 
     @property
     def busy(self) -> bool:
-        return bool(self.live or self.video_bake or self.review)
+        return bool(self.live or self.video_bake or self.review or self._ended)
 
-    def start_live(self, source: str, address: str, choice: TrackerChoice) -> None:
-        self.live, self.live_notice = Live(source, address, choice), Notice()
+    def start_live(self, connection: Connection) -> None:
+        self.live, self.live_notice = Live(connection), Notice()
         self.live.configure(bpy.context.scene)
         _start_timer()
 
-    def stop_live(self, undoable: bool = True) -> None:
-        if (live := self.live) is None:
-            return
-        live.drain()
-        live.worker.close()
-        self.live, self.live_notice = None, live.ending or Notice()
-        if live.puppet.release():
-            bpy.context.scene.frame_set(bpy.context.scene.frame_current)
-        self._write_recording(live, undoable)
-        redraw_viewports()
+    def stop_live(self) -> None:
+        self._end_live()
+        self._key_ended()
 
     def start_recording(self, destination: Destination, countdown: float = 0) -> None:
         assert self.live
         self.stop_review()
         self.live.drain()
-        self.live.configure(scene := bpy.context.scene)
-        self.live.recording, self.keys_notice = Recording(destination, scene, countdown), Notice()
+        self.live.retune(scene := bpy.context.scene)
+        self.live.recording, self.live.news, self.keys_notice = Recording(destination, scene, countdown), "", Notice()
         self.live.recording.advance(scene, self.live.clock_offset)
 
     def stop_recording(self) -> None:
         assert self.live
         self.live.drain()
-        self._write_recording(self.live, undoable=True)
+        self._end_recording(self.live)
+        self._key_ended()
 
     def finish_range_trial(self, scene: bpy.types.Scene) -> None:
         assert self.live
@@ -68,7 +65,7 @@ class Session:
         take, self.live.range_trial = self.live.range_trial.samples.take(), None
         if gains := calibrated_gains(take, scene_tuning(scene).responses) if take else {}:
             set_gains(scene, gains)
-            _push_undo("Calibrate Range")
+            push_undo("Calibrate Range")
             self.tuning_notice = Notice(f"Set the gains of the {len(gains)} channels that moved")
         else:
             self.tuning_notice = Notice("No big expression was seen, so the gains are as they were", failed=True)
@@ -107,71 +104,101 @@ class Session:
 
     def shut_down(self, reason: str) -> None:
         """Stop everything when the open file may never be saved, so that a recording's keys are not enough."""
-        if self.live:
-            self.live.drain()
-        take = self.recording.take() if self.recording else None
-        kept = keep_as_file(take, reason) if take else Notice()
         self.cancel_video_bake()
+        self._end_live()
+        ended, self._ended = self._ended, []
+        kept = [recording.keep(reason) for recording in ended]
         self.stop_review()
-        self.stop_live(undoable=False)
-        self.live_notice, self.tuning_notice, self.keys_notice = Notice(), Notice(), kept
+        for recording in ended:
+            recording.stop_playback()
+            if recording.destination.exists and not is_rendering():
+                recording.write()
+            else:
+                recording.journal.leave()
+        self.live_notice, self.tuning_notice, self.keys_notice = Notice(), Notice(), kept[-1] if kept else Notice()
         if bpy.app.timers.is_registered(tick):
             bpy.app.timers.unregister(tick)
 
     def advance(self) -> None:
-        if bpy.app.is_job_running("RENDER"):
-            return  # it reads the scene from another thread; meanwhile the workers keep their results
-        if self.review and self.review.over:
+        rendering = is_rendering()
+        if self.review and self.review.over and not rendering:
             self.stop_review()
         if self.live:
-            self._advance_live(self.live, bpy.context.scene)
+            self._advance_live(self.live, rendering)
         if self.video_bake:
             self._advance_video_bake(self.video_bake)
+        if self._ended and not is_engaged():
+            self._key_ended()
         redraw_panels(at_once=not self.busy)
 
-    def _advance_live(self, live: Live, scene: bpy.types.Scene) -> None:
-        heard = live.drain()
-        if live.ending:
-            self.stop_live()
+    def _advance_live(self, live: Live, rendering: bool) -> None:
+        heard, scene = live.drain(), bpy.context.scene
+        if rendering:
+            live.puppet.release()  # which the render waits for; from then on its thread has the scene
+        if live.connection.ending:
+            self._end_live()
             return
+        if not rendering:
+            self._advance_captures(live, scene)
+        if heard:
+            live.configure(scene)
+            if not (self.review or rendering):
+                live.pose(scene)
+            redraw_viewports()
+
+    def _advance_captures(self, live: Live, scene: bpy.types.Scene) -> None:
         if recording := live.recording:
             countdown = recording.countdown
             recording.advance(scene, live.clock_offset)
             if recording.full:
-                self._write_recording(live, undoable=True)
+                self._end_recording(live)
             elif countdown:
                 redraw_viewports()
-        if live.range_trial and not live.range_trial.seconds_left:
+        if live.range_trial and not live.range_trial.seconds_left and not is_engaged():
             self.finish_range_trial(scene)
-        if heard:
-            live.configure(scene)
-            if not self.review:
-                live.pose(scene)
-            redraw_viewports()
 
     def _advance_video_bake(self, video_bake: VideoBake) -> None:
         video_bake.drain()
-        if video_bake.ending:
+        if video_bake.ending and not is_engaged():
             video_bake.worker.close()
             self.video_bake = None
             self.keys_notice = video_bake.write()
-            if video_bake.take:
-                _push_undo("Bake Video")
+            if not self.keys_notice.failed:
+                push_undo("Bake Video")
 
-    def _write_recording(self, live: Live, undoable: bool) -> None:
+    def _end_live(self) -> None:
+        if (live := self.live) is None:
+            return
+        self.live = None
+        try:
+            live.drain()
+        finally:
+            live.worker.close()
+        trouble = live.connection.trouble
+        self.live_notice = live.connection.ending or Notice(trouble, failed=bool(trouble))
+        if self.live_notice.failed:
+            camera_list.fresh = False
+        self._end_recording(live)
+        if live.puppet.release() and not is_rendering():
+            bpy.context.scene.frame_set(bpy.context.scene.frame_current)
+        redraw_viewports()
+
+    def _end_recording(self, live: Live) -> None:
         recording, live.recording = live.recording, None
-        if recording is None:
+        if recording and recording.rolling:
+            recording.align(live.clock_offset)
+            self._ended.append(recording)
+
+    def _key_ended(self) -> None:
+        if self._ended and is_rendering():
+            self.keys_notice = Notice("The take will be keyed when the render ends")
             return
-        recording.stop_playback(live.clock_offset)
-        if not recording.rolling:
-            return
-        if (take := recording.take()) is None:
-            self.keys_notice = Notice("No face was seen, so nothing was keyed", failed=True)
-            return
-        tuning = live.tuner.tuning
-        self.keys_notice = recording.destination.write(take, tuning.mirror, tuning.centre, next_take_name())
-        if undoable:
-            _push_undo("Record Take")
+        while self._ended:
+            recording = self._ended.pop(0)
+            recording.stop_playback()
+            self.keys_notice = recording.write()
+            if not self.keys_notice.failed:
+                push_undo("Record Take")
 
 
 session = Session()
@@ -191,9 +218,3 @@ def tick() -> float | None:
 def _start_timer() -> None:
     if not bpy.app.timers.is_registered(tick):
         bpy.app.timers.register(tick)
-
-
-def _push_undo(name: str) -> None:
-    """Keys are often written from the timer, where no operator makes the undo step."""
-    if bpy.ops.ed.undo_push.poll():
-        bpy.ops.ed.undo_push(message=name)

@@ -1,43 +1,21 @@
 """Run in a real Blender window: installs the zip and works the panels with the mouse, as a new user would.
 
-Arguments after `--`: the zip, the stream's address, and a folder for `report.json`. To have a screenshot taken, it
-creates NAME.wanted there and waits for NAME.png.
+Arguments after `--`: the zip, the stream's address, and a folder for `report.json`.
 """
 
-import json
 import sys
-import time
-import traceback
 from importlib import import_module
 from pathlib import Path
 
 import bpy
 
+sys.path.append(str(Path(__file__).parent))
+from stepping import MODULE, pause, report, run, screenshot, until
+
 ZIP, ADDRESS, FOLDER = sys.argv[sys.argv.index("--") + 1 :]
-MODULE = "bl_ext.user_default.face_puppet"
 window = bpy.context.window_manager.windows[0]
 area = next(area for area in window.screen.areas if area.type == "VIEW_3D")
 sidebar = next(region for region in area.regions if region.type == "UI")
-report = {}
-
-
-def until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, "waited in vain"
-        yield
-
-
-def pause(turns=3):
-    for _ in range(turns):
-        yield
-
-
-def screenshot(name):
-    window.event_simulate("MOUSEMOVE", "NOTHING", x=area.x + area.width // 2, y=area.y + 5)
-    yield from pause(5)
-    Path(FOLDER, f"{name}.wanted").touch()
-    yield from until(Path(FOLDER, f"{name}.png").exists)
 
 
 def hovered_operator():
@@ -177,21 +155,4 @@ def script():
     report["libraries in Blender"] = sorted({"cv2", "scipy"} & sys.modules.keys())
 
 
-def step(steps=script()):  # noqa: B008 - one generator for all calls
-    try:
-        next(steps)
-    except StopIteration:
-        pass
-    except Exception:  # noqa: BLE001 - the test prints it
-        report["error"] = traceback.format_exc()
-    else:
-        return 0.05
-    Path(FOLDER, "report.json").write_text(json.dumps(report))
-    bpy.ops.wm.quit_blender()
-    return None
-
-
-bpy.context.preferences.view.use_save_prompt = False
-bpy.context.preferences.view.show_tooltips = False
-bpy.context.preferences.view.smooth_view = 0
-bpy.app.timers.register(step, first_interval=1)
+run(script())

@@ -14,6 +14,7 @@ from .messages import Decoder, Message, encode
 ROOT = Path(__file__).resolve().parents[2]
 BUFFER_BYTES = 1 << 20  # room for a whole preview picture
 EXIT_SECONDS = 0.5
+CRASHED = "The tracker stopped unexpectedly"
 
 
 class Worker:
@@ -78,10 +79,10 @@ def _socket_pair() -> tuple[socket.socket, socket.socket]:
 
 
 def _crash_report() -> Message:
-    text = "The tracker stopped unexpectedly"
+    text = CRASHED
     if sys.platform == "darwin":
         text += ". If it was opening a camera, macOS may have refused it: start Blender from Terminal"
-    return Message("end", {"message": text, "failed": True}, b"")
+    return Message("end", {"message": text, "failed": True, "crashed": True}, b"")
 
 
 def _spawn(channel: socket.socket) -> subprocess.Popen[bytes]:

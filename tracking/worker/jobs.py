@@ -1,8 +1,9 @@
 """What the worker can be asked to do. A job returns a line for the user, which may be empty."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from threading import Thread
 from time import perf_counter
 from typing import Any
 
@@ -10,44 +11,33 @@ import numpy as np
 
 from ..clips import track_cut
 from ..cut import Cut
-from ..sources.live import camera_frames, played_frames, stream_frames
-from ..sources.newest import NewestFrame
+from ..sources import Frames
 from ..sources.video import Video
 from ..take import NO_FACE
 from ..take_csv import read_take
 from ..tracker import Tracker, chosen
+from .feed import Feed
 from .link import Link
 from .pictures import send_preview
 
 
-def live(link: Link, source: str, address: str, **choice: Any) -> str:
-    video = Video(Path(address)) if source == "FILE" else None
-    if video:
-        frames = played_frames(video)
-    else:
-        frames = camera_frames(int(address)) if source == "CAMERA" else stream_frames(address)
-    tracker = Tracker(*chosen(**choice))
-    newest = NewestFrame()
-    tracking = Thread(target=_track, args=(link, tracker, newest), daemon=True)
-    tracking.start()
-    try:
-        newest.fill(frames)  # on this thread, since macOS asks for camera access only from the main one
-    finally:
-        tracking.join()
-    return (video and video.warning) or "The video has ended"
+def live(link: Link, source: str, address: str, setup: dict[str, Any] | None = None, **choice: Any) -> str:
+    feed, (model, settings) = Feed(link, source, address, setup), chosen(**choice)
+    tracker = Tracker(model, replace(settings, field_of_view=feed.field_of_view(settings.field_of_view)))
+    feed.run(partial(_track, link, tracker))
+    return (feed.video and feed.video.warning) or "The video has ended"
 
 
-def _track(link: Link, tracker: Tracker, newest: NewestFrame) -> None:
-    with link.reporting_failure():
-        for time, frame in newest:
-            clock = perf_counter()  # which all processes share
-            if link.requested("calibrate"):
-                tracker.calibrate_neutral()
-            face = tracker.track(frame, time)
-            row = face.values if face else NO_FACE
-            link.send("sample", row.astype(np.float64).tobytes(), time=time, clock=clock)
-            if link.requested("picture"):
-                send_preview(link, frame, face.points if face else None, tracker.edges)
+def _track(link: Link, tracker: Tracker, frames: Frames) -> None:
+    for time, frame in frames:
+        clock = perf_counter()  # which all processes share
+        if link.requested("calibrate"):
+            tracker.calibrate_neutral()
+        face = tracker.track(frame, time)
+        row = face.values if face else NO_FACE
+        link.send("sample", row.astype(np.float64).tobytes(), time=time, clock=clock)
+        if link.requested("picture"):
+            send_preview(link, frame, face.points if face else None, tracker.edges)
 
 
 def clip(link: Link, path: str, cut: dict[str, Any] | None = None, **choice: Any) -> str:

@@ -49,6 +49,10 @@ class Link:
             yield
         except PuppetError as error:
             self.send("end", message=str(error), failed=True)
+        except ImportError as error:
+            advice = "Install the Face Puppet zip that is made for this system, and start Blender again"
+            cause = str(error).strip().partition("\n")[0]
+            self.send("end", message=f"The tracker cannot load its libraries ({cause}). {advice}", failed=True)
         except Exception as error:  # noqa: BLE001 - a bug: the console gets the details and the panel one line
             traceback.print_exc()
             self.send("end", message=f"The tracker failed ({type(error).__name__}); see the console", failed=True)

@@ -1,7 +1,7 @@
 """What Blender and the worker say to each other: two lengths, then JSON, then raw bytes.
 
 To the worker:
-    a job and its arguments, always first: see jobs.py and training_jobs.py
+    a job and its arguments, always first: see jobs.py, camera_jobs.py and training_jobs.py
     calibrate: the face is neutral now
     picture: send the next frame's preview
 From the worker:
@@ -9,7 +9,10 @@ From the worker:
     picture (width, height; payload: RGBA rows, top first)
     progress (fraction)
     take (rows, centre; payload: rows of a time and the channels)
-    end (message, failed): always last
+    opened (name, width, height): a camera or a stream has given its first picture, or its first since it dropped
+    trouble (message): what is wrong with it now; empty when all is well again
+    cameras (names: pairs of a number and a name)
+    end (message, failed; and crashed, if the process died): always last
 Numbers in a payload are float64.
 """
 

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from ..model import save_model
-from ..sources.live import open_source
+from ..sources import Frames
 from ..tracker import Tracker, chosen
 from ..training.capture import PhotoSession
 from ..training.hand_fit import HandFit
@@ -24,8 +24,11 @@ from ..training.report import error_rows, headline, picture_sheet, report_path, 
 from ..training.review import Review
 from ..training.train import train as train_model
 from ..wfm.importing import chosen_wireframe
+from .feed import Feed
 from .link import Link
 from .pictures import send_picture, send_preview
+
+UNSEEN_SECONDS = 2.0
 
 
 def _send_progress(link: Link, progress: Progress) -> None:
@@ -71,18 +74,31 @@ def _obey(photos: Review, kind: str, index: int, **fields: Any) -> None:
         photos.correct(HandFit(**fields) if kind == "correct" else None)
 
 
-def capture(link: Link, source: str, address: str, folder: str, field_of_view: float) -> str:
+def capture(
+    link: Link, source: str, address: str, folder: str, field_of_view: float, setup: dict[str, Any] | None = None
+) -> str:
+    feed = Feed(link, source, address, setup)
+    field_of_view = feed.field_of_view(field_of_view)
     tracker, photos = Tracker(*chosen(field_of_view=field_of_view)), PhotoSession(Path(folder), field_of_view)
-    for time, frame in open_source(source, address):
+    feed.run(partial(_prompt, link, tracker, photos))
+    if photos.prompt is None:
+        return f"{photos.taken} photos were taken. Press Train to make your personal model"
+    return f"The video ended after {photos.taken} photos"
+
+
+def _prompt(link: Link, tracker: Tracker, photos: PhotoSession, frames: Frames) -> None:
+    shown_at = math.inf
+    for time, frame in frames:
         face = tracker.track(frame, time)
-        photos.see(frame, time, face is not None)
+        # While Blender is too busy to ask for pictures it shows no prompt either, and photos would be mislabelled.
+        photos.see(frame, time, face is not None and time - shown_at < UNSEEN_SECONDS)
         if photos.prompt is None:
-            return f"{photos.taken} photos were taken. Press Train to make your personal model"
+            return
         text = PROMPTS[photos.prompt].text if face else "Bring your face into view"
         link.send("prompt", text=text, count=math.ceil(photos.seconds_to_go), fraction=photos.fraction)
         if link.requested("picture"):
+            shown_at = time
             send_preview(link, frame, face.points if face else None, tracker.edges)
-    return f"The video ended after {photos.taken} photos"
 
 
 JOBS: dict[str, Callable[..., str]] = {"train": train, "review": review, "capture": capture}

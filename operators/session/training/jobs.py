@@ -1,6 +1,6 @@
 """Blender's side of each job in tracking/worker/training_jobs.py."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from ....rig.properties import Owner
 from ....tracking.arrays import Image
 from ....tracking.worker.client import Worker
+from ..choice import source_setup
 from ..notice import Notice
 
 
@@ -59,17 +60,19 @@ class Training(Job):
 
 class Capture(Job):
     def __init__(self, source: str, address: str, folder: Path, scene: bpy.types.Scene) -> None:
-        settings = scene.face_puppet
-        super().__init__(
-            "capture", source=source, address=address, folder=str(folder), field_of_view=settings.field_of_view
-        )
+        camera = {"setup": asdict(source_setup(scene)), "field_of_view": scene.face_puppet.field_of_view}
+        super().__init__("capture", source=source, address=address, folder=str(folder), **camera)
+        self.trouble = ""  # what is wrong with the camera
         self.folder, self.scene = folder, Owner("scenes", scene.session_uid)
         self.stage, self.count = "Waiting for pictures", 0  # the prompt, and the seconds until its photos
         self.worker.send("picture")
 
     def hear(self, kind: str, fields: dict[str, Any]) -> None:
-        if kind == "prompt":
-            self.stage, self.count, self.fraction = fields["text"], fields["count"], fields["fraction"]
+        if kind == "trouble":
+            self.trouble = fields["message"]
+            self.stage = self.trouble or self.stage
+        elif kind == "prompt":
+            self.stage, self.count, self.fraction = self.trouble or fields["text"], fields["count"], fields["fraction"]
         elif kind == "picture":  # one at a time, so that they never queue
             self.worker.send("picture")
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import bpy
 
+from ..engagement import is_engaged, push_undo
 from ..notice import Notice
 from ..redraw import redraw_panels, redraw_viewports
 from .jobs import Capture, Job, Report, Training
@@ -25,13 +26,16 @@ class Studio:
             bpy.app.timers.register(tick, persistent=True)
 
     def advance(self) -> None:
-        if self.job is None or bpy.app.is_job_running("RENDER"):
+        if self.job is None:
             return
         picture = self.job.picture
         if self.job.drain():
             redraw_panels(at_once=True)
-        if self.job.ending:
+        if self.job.ending and not is_engaged():
+            changed = isinstance(self.job, Training | Capture) and not self.job.ending.failed
             self.stop(self.job.ending)
+            if changed:  # or the next undo would take the new model or folder with it
+                push_undo("Face Puppet Training")
         elif self.job.picture is not picture:
             redraw_viewports()
 
@@ -39,9 +43,12 @@ class Studio:
         """End the job where it is. A model that was finished, and photos that were taken, are put to use."""
         if (job := self.job) is None:
             return
-        job.drain()
-        job.worker.close()
-        self.job, self.notice = None, job.ending or notice
+        self.job = None
+        try:
+            job.drain()
+        finally:
+            job.worker.close()
+        self.notice = job.ending or notice
         if isinstance(job, Training) and job.report:
             self.report = job.report
             if scene := job.scene.find():

@@ -1,0 +1,71 @@
+"""Loaded into a worker in place of the system's cameras. tests/mock_sources.py arranges what it finds."""
+
+import os
+import time
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from tracking.assets import SAMPLE_CLIP
+from tracking.sources import camera, devices
+from tracking.worker import feed
+
+FOLDER = Path(os.environ["MOCK_CAMERAS"])
+RealCapture, real_access = cv2.VideoCapture, os.access
+
+
+def state_of(path):
+    try:
+        return Path(path).read_text()
+    except OSError:
+        return "missing"
+
+
+class MockCapture:
+    def __init__(self, index, backend):
+        self._node, self._settings = FOLDER / "dev" / f"video{index}", {}
+        self._face = RealCapture(str(SAMPLE_CLIP)).read()[1]
+        self._opened = state_of(self._node) not in {"missing", "busy", "denied"}
+        if self._opened:
+            self._note(f"on {index} {backend}")
+        self._hang()
+
+    def _hang(self):
+        while state_of(self._node) == "slow":
+            time.sleep(0.02)
+
+    def _note(self, event):
+        with (FOLDER / "events").open("a") as events:
+            print(event, file=events)
+
+    def isOpened(self):  # noqa: N802 - OpenCV's name
+        return self._opened
+
+    def set(self, key, value):
+        self._settings[key] = value
+
+    def read(self):
+        time.sleep(1 / 30)
+        self._hang()
+        if (state := state_of(self._node)) in {"missing", "silent"}:
+            return False, None
+        picture = self._face
+        if width := self._settings.get(cv2.CAP_PROP_FRAME_WIDTH):
+            picture = cv2.resize(picture, (width, self._settings[cv2.CAP_PROP_FRAME_HEIGHT]))
+        if state == "sideways":  # the same lens, turned anticlockwise
+            picture = np.rot90(picture).copy()
+        return True, picture // 32 if state == "black" else picture
+
+    def release(self):
+        if self._opened:
+            self._note("off")
+
+
+cv2.VideoCapture = lambda source, *more: (MockCapture if isinstance(source, int) else RealCapture)(source, *more)
+os.access = lambda path, mode: (
+    state_of(path) != "denied" if Path(path).parent == devices.DEV else real_access(path, mode)
+)
+devices.SYSFS, devices.DEV, devices.SCRIPTS = FOLDER / "sysfs", FOLDER / "dev", {}
+camera.WARM_UP = camera.HICCUP = 0.2
+feed.SILENT_SECONDS, feed.BLACK_SECONDS = 1.0, 0.3
