@@ -118,7 +118,7 @@ def test_capturing_photos_has_the_same_settings_and_messages(add_on, settings, c
     settings.resolution, settings.rotation = "1280x720", "270"
     add_on.capture_photos()
     assert not add_on.start.poll()
-    wait_for(lambda: "Desk shows only black" in studio.job.stage, training.tick)
+    wait_for(lambda: "Desk shows only black" in studio.job.stage and studio.job.picture is not None, training.tick)
     height, width = studio.job.picture.shape[:2]
     assert height / width == pytest.approx(1280 / 720, abs=0.02)
     cameras.unplug(0)

@@ -28,7 +28,7 @@ def until(kind, worker):
 @pytest.mark.parametrize("seed", range(5))
 def test_messages_survive_being_split_anywhere(seed):
     random = np.random.default_rng(seed)
-    payloads = [random.bytes(size) for size in random.integers(0, 300, 20)]
+    payloads = [random.bytes(size) for size in random.choice([0, 1, 30, 300, 100_000], 20)]
     data = b"".join(encode("note", payload, text="顔\n") for payload in payloads)
     cuts = [0, *sorted(random.integers(0, len(data), 60)), len(data)]
     decoder = Decoder()

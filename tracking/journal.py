@@ -7,6 +7,7 @@ is one that nobody is looking after.
 import json
 import math
 import os
+import struct
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -77,7 +78,7 @@ class Journal:
 
     def add(self, stamp: float, origin: float, row: Floats) -> None:
         """The system has the row when this returns."""
-        self._write(np.concatenate(((stamp, origin), row), dtype=NUMBER).tobytes())
+        self._write(struct.pack("<2d", stamp, origin) + row.astype(NUMBER, copy=False).tobytes())
 
     def mark_keyed(self) -> None:
         self.add(KEYED, 0.0, np.zeros(len(NAMES)))

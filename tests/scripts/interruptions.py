@@ -166,6 +166,20 @@ def delete_scene():
     bpy.context.window_manager.windows[0].scene = bpy.data.scenes["Scene"]
 
 
+def drag():
+    """A take that ends by itself in the middle of a transform is keyed after it."""
+    session, takes = part("operators.session").session, set(bpy.data.texts.keys())
+    if "recording" in DOING:
+        do(bpy.ops.object.select_all, action="SELECT")
+        do(bpy.ops.transform.translate, "INVOKE_DEFAULT")
+        session.live.connection.give_up()
+        yield from until(lambda: not session.live)
+        yield from pause()
+        assert set(bpy.data.texts.keys()) == takes
+        bpy.context.window_manager.windows[0].event_simulate("ESC", "PRESS")
+        yield from until(lambda: session.keys_notice.text and "Take 1" in bpy.data.texts)
+
+
 def stop_and_undo():
     """Back through the steps that were made while live, starting with a take that is keyed in Edit Mode."""
     session = part("operators.session").session
@@ -239,7 +253,7 @@ def script():
     yield from show_panels()
     do(bpy.ops.wm.save_mainfile)
     going_on = (render, save, undo_and_redo, edit_mode, switch_scene, delete_target, delete_scene)
-    for upset in (*going_on, stop_and_undo, new_file, open_file, revert, disable):
+    for upset in (*going_on, drag, stop_and_undo, new_file, open_file, revert, disable):
         yield from get_to_work()
         session = part("operators.session").session
         live, recording, began = session.live, session.recording, time.monotonic()

@@ -7,9 +7,11 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
+
 from ..environment import LIBRARY_ENVIRONMENT
 from ..errors import PuppetError
-from .messages import Decoder, Message, encode
+from .messages import LARGE, Decoder, Message, encode
 
 ROOT = Path(__file__).resolve().parents[2]
 BUFFER_BYTES = 1 << 20  # room for a whole preview picture
@@ -28,7 +30,7 @@ class Worker:
             self._close_sockets()
             raise PuppetError(f"{sys.executable}: the tracker cannot be started: {error.strerror}") from error
         self._socket.setblocking(False)
-        self._buffer = memoryview(bytearray(BUFFER_BYTES))
+        self._buffer = _new_buffer()
         self._decoder = Decoder()
         self._ended = False
         self.send(job, **fields)
@@ -41,13 +43,9 @@ class Worker:
         """The messages that have arrived since the last call."""
         if self._ended:
             return []
-        died = self.process.poll() is not None
-        messages: list[Message] = []
-        with suppress(OSError):  # usually BlockingIOError: nothing more for now
-            while size := self._socket.recv_into(self._buffer):
-                messages += self._decoder.feed(self._buffer[:size])
-        if died:
-            messages.append(_crash_report())
+        messages = self._read()
+        if not messages and self.process.poll() is not None:
+            messages = [*self._read(), _crash_report()]  # it may have spoken just before it died
         for count, message in enumerate(messages, 1):
             if message.kind == "end":
                 self._ended = True
@@ -61,10 +59,23 @@ class Worker:
         with suppress(subprocess.TimeoutExpired):  # a camera driver can hold on to a killed process
             self.process.wait(EXIT_SECONDS)
 
+    def _read(self) -> list[Message]:
+        messages: list[Message] = []
+        with suppress(OSError):  # usually BlockingIOError: nothing more for now
+            while size := self._socket.recv_into(self._buffer):
+                messages += self._decoder.feed(self._buffer[:size])
+                if size >= LARGE:
+                    self._buffer = _new_buffer()
+        return messages
+
     def _close_sockets(self) -> None:
         self._socket.close()
         # Held until now, since Windows throws away unread samples when the last holder of an end dies.
         self._far_end.close()
+
+
+def _new_buffer() -> memoryview:
+    return np.empty(BUFFER_BYTES, np.uint8).data  # a bytearray would be cleared first
 
 
 def _socket_pair() -> tuple[socket.socket, socket.socket]:

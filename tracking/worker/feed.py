@@ -73,10 +73,10 @@ class Feed:
 
     def _notice_silence(self, device: Camera | Stream) -> None:
         """On a thread of its own, since a driver may never return from opening or reading."""
-        slow = f"{device.label} is slow to start. If no picture comes, check its connection"
         while True:
             time.sleep(SILENT_SECONDS / 8)
             if time.perf_counter() - self._seen_at > SILENT_SECONDS and not self._down:
+                slow = f"{device.label} is slow to start. If no picture comes, check its connection"
                 self._tell(device.silence if self._started else slow)
 
     def _tell(self, trouble: str) -> None:
