@@ -110,13 +110,13 @@ def script():
     yield from until(lambda: settings.target)
 
     settings.camera_index = 63
-    start = yield from click("start")
+    yield from click("start")
     yield from until(lambda: session.live_notice.text)
     report["missing camera"] = session.live_notice.text
     yield from screenshot("missing_camera")
 
     settings.source, bpy.context.window_manager.face_puppet.stream_url = "STREAM", ADDRESS
-    yield from click("start", start)
+    start = yield from click("start")
     yield from until(lambda: session.live and session.live.status.name == "TRACKING")
     worker = session.live.worker.process
     settings.play_timeline = True

@@ -170,7 +170,7 @@ def drag():
     """A take that ends by itself in the middle of a transform is keyed after it."""
     session, takes = part("operators.session").session, set(bpy.data.texts.keys())
     if "recording" in DOING:
-        do(bpy.ops.object.select_all, action="SELECT")
+        bpy.data.objects["Armature"].select_set(True)
         do(bpy.ops.transform.translate, "INVOKE_DEFAULT")
         session.live.connection.give_up()
         yield from until(lambda: not session.live)
