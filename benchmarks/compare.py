@@ -47,6 +47,8 @@ def commands(shared: Path, peer_python: Path) -> dict[str, Command]:
         "Mean gradient": [*track, "--gradient", "mean"],
         "No Active Model": [*variant, "landmarks", "track"],
         "Baked": [*variant, "hindsight", "track"],
+        "Classic": [*track, "--engine", "classic"],
+        "Classic, mean gradient": [*track, "--engine", "classic", "--gradient", "mean"],
     }
 
 
@@ -122,12 +124,12 @@ def compare(shared: Path, trackers: dict[str, Command], scratch: Path) -> None:
     for name in (PEER, OURS) * (TIMED_RUNS - 1):
         seconds[name].append(run(trackers[name], data / "rendered", scratch / name))
     columns = {name: rendered_scores(shared, scratch / name) for name in trackers}
-    for name in (PEER, OURS):
+    for name in (PEER, OURS, "Classic"):
         columns[name] |= {"seconds": min(seconds[name]), "time ratio": min(seconds[name]) / min(seconds[PEER])}
     print_table("Rendered", columns)
 
     real, smiles = dict[str, Scores](), make_smile_clips(data / "faces/london", scratch / "smiles")
-    for name in (PEER, OURS, "Mean gradient", "No Active Model"):
+    for name in (PEER, OURS, "Mean gradient", "No Active Model", "Classic"):
         for clips in (data / "blinks", data / "videos", smiles):
             run(trackers[name], clips, scratch / name / clips.name)
         real[name] = {

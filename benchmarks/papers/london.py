@@ -16,6 +16,7 @@ from face_puppet.tracking.training.direct_appearance import MarkedFace
 
 PEOPLE = 40  # to train on, and as many to test on
 IMAGE_SIZE, FACE_WIDTH, START = 128, 64, 6 + 6j  # pixels
+LIGHT = 24  # pixels over which the brightness is evened out, since dark faces here stand before a light wall
 MOST_ENERGY, MOST_DISTANCE = 0.5, 3.0  # a search has converged below both
 NOT_THE_FACE = np.r_[115:125, 135:144, 145:158, 183, 184]  # the published points on the ears, hair and neck
 
@@ -32,7 +33,7 @@ def portraits(data: Path) -> list[list[MarkedFace]]:
         shift = (IMAGE_SIZE - 1) / 2 * (1 + 1j) - scale * shape.mean()
         soft = cv2.GaussianBlur(photo.astype(np.float32), (0, 0), 0.4 / scale)
         image = cv2.warpAffine(soft, np.array([[scale, 0, shift.real], [0, scale, shift.imag]]), (IMAGE_SIZE,) * 2)
-        faces.append(MarkedFace(np.asarray(image), scale * shape + shift))
+        faces.append(MarkedFace(np.asarray(image / cv2.GaussianBlur(image, (0, 0), LIGHT)), scale * shape + shift))
     mean = mean_shape(np.array([face.shape for face in faces]))
     twins = linear_sum_assignment(np.abs(mean[:, None] + mean.conj()) ** 2)[1]
     return [[f, MarkedFace(f.image[:, ::-1].copy(), IMAGE_SIZE - 1 - f.shape[twins].conj())] for f in faces]

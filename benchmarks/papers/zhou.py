@@ -55,7 +55,7 @@ def plot_curves(truth: Any, results: dict[str, Any], out: Path) -> None:
         for (method, result), colour in zip(results.items(), ("tab:red", "tab:blue"), strict=True):
             plot.plot(result[name], color=colour, linewidth=1.2, label=method)
         plot.set_ylabel(name)
-    plots[0].legend(ncols=3, loc="upper left")
+    figure.legend(*plots[0].get_legend_handles_labels(), ncols=3, loc="outside upper center")
     figure.supxlabel("Frame")
     figure.savefig(out / "zhou-figure-6.png", dpi=90)
 

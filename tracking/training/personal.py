@@ -36,10 +36,13 @@ class PromptedPhotos:
     paths: dict[str, list[Path]]  # by prompt
 
 
+def capture_folders(photos: Collection[Path]) -> list[Path]:
+    return [folder for folder in {photo.parent for photo in photos} if (folder / FILE_NAME).exists()]
+
+
 def find_capture(photos: Collection[Path]) -> PromptedPhotos | None:
     """The capture among the photos. Two may be of two people, so then there is none."""
-    folders = [folder for folder in {photo.parent for photo in photos} if (folder / FILE_NAME).exists()]
-    if len(folders) != 1:
+    if len(folders := capture_folders(photos)) != 1:
         return None
     capture, paths = read_capture(folders[0]), defaultdict(list)
     for name, prompt in capture.prompts.items():

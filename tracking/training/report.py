@@ -15,10 +15,10 @@ from ..files import replacing
 from .train import TrainingResult
 
 POSE_NAMES = ("pitch", "yaw", "roll", "x", "y", "size")
-TILE_WIDTH, LABEL_HEIGHT, COLUMNS = 120, 18, 8  # pixels, pixels, tiles
+TILE_WIDTH, LABEL_HEIGHT, COLUMNS = 120, 18, 6  # pixels, pixels, tiles
 STYLE = "body{font:15px sans-serif;margin:2em auto;max-width:64em} td,th{padding:.2em 1em .2em 0;text-align:left}"
 ERROR_MEANINGS = {
-    "Tracking": "what one update of the Active Model leaves of a displacement of about 4 mm",
+    "Tracking": "what one update of the Active Model leaves of a displacement of about 3 mm",
     "Alignment": "how far the classic engine's alignment is from the landmark network's",
 }
 
@@ -36,6 +36,8 @@ def error_rows(result: TrainingResult) -> list[tuple[str, float, float]]:
 
 def headline(result: TrainingResult) -> str:
     kind = "; a personal model" if result.model.personal else ""
+    if result.captures > 1:
+        kind = f"; not a personal model, since its {result.captures} captures may be of different people"
     counts = f"{len(result.skipped)} skipped, {len(result.held_out)} held out to test it"
     return f"trained on {len(result.used)} photos; {counts}{kind}"
 

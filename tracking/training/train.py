@@ -13,7 +13,7 @@ from ..model import Model, load_model, load_wireframe
 from .alignment import trial_count
 from .evaluation import Errors, Examiner
 from .learning import SAMPLED_FACES, Learner
-from .personal import find_capture, personalise
+from .personal import capture_folders, find_capture, personalise
 from .photos import UnusablePhotoError, find_photos
 from .progress import Progress, Stages
 from .registering import Registrar
@@ -30,6 +30,7 @@ class TrainingResult:
     used: list[Path]  # the held-out ones among them
     held_out: list[Path]
     skipped: list[tuple[Path, str]]  # each with its reason
+    captures: int  # folders that Capture Training Photos filled
     errors: tuple[Errors, Errors] | None  # this model's and the bundled one's, if any photo could be held out
 
 
@@ -38,9 +39,9 @@ def train(
 ) -> TrainingResult:
     paths, registrar = find_photos(folders), Registrar(wireframe or load_wireframe())
     random.Random(0).shuffle(paths)
-    stages = Stages(_costs(len(paths)), tell)
-    stages(READING, 0)
     capture = find_capture(set(paths))
+    stages = Stages(_costs(len(paths), personal=capture is not None), tell)
+    stages(READING, 0)
     own_wireframe, personal = personalise(registrar, capture) if capture else (registrar.wireframe, None)
 
     learner = Learner(own_wireframe)
@@ -65,13 +66,15 @@ def train(
     stages(LEARNING, 0)
     model = replace(learner.model(partial(stages, LEARNING)), personal=personal)
     errors = _test(model, registrar, held_out, partial(stages, TESTING)) if held_out else None
-    return TrainingResult(model, learner.mean_face(), sorted(used), sorted(held_out), sorted(skipped), errors)
+    captures = len(capture_folders(paths))
+    return TrainingResult(model, learner.mean_face(), sorted(used), sorted(held_out), sorted(skipped), captures, errors)
 
 
-def _costs(photos: int) -> dict[str, float]:
+def _costs(photos: int, personal: bool) -> dict[str, float]:
     """Milliseconds, roughly."""
-    learning = 5000 + 8 * trial_count(min(2 * photos, SAMPLED_FACES))
-    return {READING: 30 * photos, LEARNING: learning, TESTING: 60 * min(photos / HOLD_OUT_EVERY, MOST_HELD_OUT)}
+    learning = 2500 + 7 * trial_count(min(2 * photos, SAMPLED_FACES))
+    reading = 1000 + 2000 * personal + 30 * photos
+    return {READING: reading, LEARNING: learning, TESTING: 60 * min(photos / HOLD_OUT_EVERY, MOST_HELD_OUT)}
 
 
 def _test(
