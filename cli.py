@@ -8,10 +8,11 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-from .commands.terminal import tell
+from .commands.terminal import tell, tolerate_any_name
 from .tracking.assets import DEFAULT_MODEL
 from .tracking.environment import LIBRARY_ENVIRONMENT
-from .tracking.errors import PuppetError
+from .tracking.errors import PuppetError, printable
+from .tracking.limits import DECODER_LIMITS
 
 RATE_RANGE = (1.0, 240.0)
 DEBIAN_LIBRARIES = "libx11-6 libxrender1 libxfixes3 libxi6 libxkbcommon0 libsm6 libgl1"
@@ -19,7 +20,7 @@ DEBIAN_LIBRARIES = "libx11-6 libxrender1 libxfixes3 libxi6 libxkbcommon0 libsm6 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {message} (see --help)\n")
+        self.exit(2, f"{self.prog}: {printable(message)} (see --help)\n")
 
 
 def _between(low: float, high: float) -> Callable[[str], float]:
@@ -99,7 +100,8 @@ def load_blender() -> None:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    os.environ.update(LIBRARY_ENVIRONMENT)
+    os.environ.update(LIBRARY_ENVIRONMENT | DECODER_LIMITS)
+    tolerate_any_name()
     arguments = _parser().parse_args(argv)
     try:
         if arguments.command in {"demo", "bake"}:
@@ -107,6 +109,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         return int(import_module(f".commands.{arguments.command}", __package__).run(arguments))
     except PuppetError as error:
         tell(str(error))
+        return 1
+    except OSError as error:  # such as a name that is too long, or a folder that may not be entered
+        tell(f"{error.filename}: {error.strerror}" if error.filename else str(error))
         return 1
     except KeyboardInterrupt:
         return 130

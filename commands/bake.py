@@ -11,19 +11,21 @@ from ..rig.binding import Binding
 from ..rig.blend_files import open_avatar, open_sample_head, save_blend
 from ..tracking.clips import track_for_baking
 from ..tracking.errors import PuppetError
+from ..tracking.files import check_writable
 from ..tracking.model import load_model
 from ..tracking.sources.video import FALLBACK_RATE, Video
 from ..tracking.take import Take
 from ..tracking.take_csv import read_take
 from ..tracking.tracker import TrackerSettings
 from ..tracking.tuning import Tuning
-from .terminal import end_progress, show_progress, silenced, tell
+from .terminal import end_progress, say, show_progress, silenced, tell
 
 USUAL_RATES = (24000 / 1001, 24, 25, 30000 / 1001, 30, 48, 50, 60000 / 1001, 60)
 
 
 def run(arguments: Namespace) -> int:
     source, avatar = arguments.source, arguments.avatar
+    check_writable(arguments.out)
     with silenced():  # before the tracking, which takes long, since the avatar may be refused
         binding = open_avatar(avatar) if avatar else open_sample_head()
     if source.suffix.lower() == ".csv":
@@ -41,7 +43,7 @@ def run(arguments: Namespace) -> int:
         save_blend(arguments.out)
     if binding.shortfall:
         tell(f"{avatar}: {binding.shortfall}")
-    print(f"{source} -> {arguments.out}: keyed frames {frames[0]} to {frames[-1]} of {binding.name}")
+    say(f"{source} -> {arguments.out}: keyed frames {frames[0]} to {frames[-1]} of {binding.name}")
     return 0
 
 

@@ -15,14 +15,15 @@ from ..rig.blend_files import open_sample_head, save_blend
 from ..tracking.arrays import Floats, Image
 from ..tracking.assets import DEFAULT_MODEL, SAMPLE_CLIP
 from ..tracking.channels import CHANNELS
-from ..tracking.files import replacing
+from ..tracking.errors import PuppetError
+from ..tracking.files import check_writable, replacing
 from ..tracking.model import load_model
 from ..tracking.overlay import draw_overlay
 from ..tracking.sources.video import Video
 from ..tracking.tracker import Tracker, TrackerSettings
 from ..tracking.tuning import Tuning
 from .bake import bake_scene, track_clip, usual_rate
-from .terminal import end_progress, show_progress, silenced
+from .terminal import say, show_progress, silenced
 
 RENDER_SIZE = (256, 288)
 RENDER_SAMPLES = 6
@@ -32,21 +33,21 @@ SHEET_SHAPE = (3, 2)  # rows and columns of moments in the still preview
 
 def run(arguments: Namespace) -> int:
     blend, movie, sheet = (arguments.out / name for name in ("demo.blend", "preview.mp4", "preview.png"))
+    check_writable(blend, movie, sheet)
     take = track_clip(SAMPLE_CLIP, DEFAULT_MODEL, TrackerSettings())
     with silenced():
         binding = open_sample_head()
         set_scene_rate(bpy.context.scene, usual_rate(take))
         frames = bake_scene(take, Tuning(), binding, "Sample Clip")
         save_blend(blend)
-    print(f"{blend}: the sample head, keyed on frames {frames[0]} to {frames[-1]}", flush=True)
+    say(f"{blend}: the sample head, keyed on frames {frames[0]} to {frames[-1]}")
 
     footage = islice(_footage(SAMPLE_CLIP), 0, None, FRAME_STEP)
     renders = _renders(bpy.context.scene, frames[::FRAME_STEP])
     pairs = [np.hstack(pair) for pair in zip(footage, renders, strict=True)]
-    end_progress()
     _write_movie(pairs, scene_rate(bpy.context.scene) / FRAME_STEP, movie)
     _write_sheet(pairs, take.values[::FRAME_STEP], sheet)
-    print(f"{movie}, {sheet}: the tracked clip beside the result")
+    say(f"{movie}, {sheet}: the tracked clip beside the result")
     return 0
 
 
@@ -76,11 +77,17 @@ def _renders(scene: bpy.types.Scene, frames: range) -> Iterator[Image]:
 
 
 def _write_movie(pictures: list[Image], rate: float, path: Path) -> None:
-    with replacing(path) as scratch:
-        writer = cv2.VideoWriter(str(scratch), cv2.VideoWriter.fourcc(*"mp4v"), rate, pictures[0].shape[1::-1])
+    """OpenCV's writer takes only plain names and reports no failure, so its work is checked and then copied."""
+    with tempfile.TemporaryDirectory() as folder:
+        draft = Path(folder, "preview.mp4")
+        writer = cv2.VideoWriter(str(draft), cv2.VideoWriter.fourcc(*"mp4v"), rate, pictures[0].shape[1::-1])
         for picture in pictures:
             writer.write(picture)
         writer.release()
+        if cv2.VideoCapture(str(draft)).get(cv2.CAP_PROP_FRAME_COUNT) != len(pictures):
+            raise PuppetError(f"{path}: cannot be written: encoding failed; is {tempfile.gettempdir()} full?")
+        with replacing(path) as scratch:
+            scratch.write_bytes(draft.read_bytes())
 
 
 def _write_sheet(pictures: list[Image], values: Floats, path: Path) -> None:
@@ -91,4 +98,4 @@ def _write_sheet(pictures: list[Image], values: Floats, path: Path) -> None:
     moments = np.reshape([stretch[liveliness[stretch].argmax()] for stretch in stretches], SHEET_SHAPE)
     sheet = np.vstack([np.hstack([pictures[moment] for moment in row]) for row in moments])
     with replacing(path) as scratch:
-        cv2.imencode(".png", sheet)[1].tofile(scratch)
+        scratch.write_bytes(cv2.imencode(".png", sheet)[1].tobytes())

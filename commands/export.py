@@ -6,7 +6,7 @@ from ..tracking.errors import PuppetError
 from ..tracking.formats.export import export
 from ..tracking.take_csv import read_take
 from ..tracking.tuning import Tuning
-from .terminal import tell
+from .terminal import say, tell
 
 
 def run(arguments: Namespace) -> int:
@@ -19,5 +19,5 @@ def run(arguments: Namespace) -> int:
     if arguments.mirror and arguments.format == "csv":
         raise PuppetError(f"{out}: a take's CSV is never mirrored; give --mirror to bake, or with another format")
     export(take, Tuning(arguments.mirror), arguments.format, out)
-    print(f"{source} -> {out}: {take.seconds:.1f} s")
+    say(f"{source} -> {out}: {take.seconds:.1f} s")
     return 0

@@ -2,17 +2,18 @@
 
 from argparse import Namespace
 from collections.abc import Iterator
+from functools import partial
 from itertools import count
 from pathlib import Path
 
+from ..tracking.clips import track_as_live
 from ..tracking.errors import PuppetError
+from ..tracking.files import check_writable
 from ..tracking.model import load_model
-from ..tracking.offline import track_causally
-from ..tracking.sources import Frames
 from ..tracking.sources.video import Video
 from ..tracking.take_csv import write_take
 from ..tracking.tracker import TrackerSettings
-from .terminal import end_progress, show_progress, tell
+from .terminal import say, show_progress, tell
 
 
 def run(arguments: Namespace) -> int:
@@ -22,7 +23,8 @@ def run(arguments: Namespace) -> int:
         out = arguments.out / f"{stem}.csv"
         try:
             video = Video(clip)
-            take = track_causally(_with_progress(video), model, settings)
+            check_writable(out)
+            take = track_as_live(video, model, settings, partial(show_progress, clip.name))
             write_take(take, out)
         except PuppetError as error:
             tell(str(error))
@@ -30,15 +32,8 @@ def run(arguments: Namespace) -> int:
             continue
         if video.warning:
             tell(video.warning)
-        print(f"{clip} -> {out}: a face in {take.tracked.sum()} of {len(take.times)} frames")
+        say(f"{clip} -> {out}: a face in {take.tracked.sum()} of {len(take.times)} frames")
     return status
-
-
-def _with_progress(video: Video) -> Frames:
-    for index, frame in enumerate(video.frames(), 1):
-        show_progress(video.path.name, index / max(video.frame_count, index))
-        yield frame
-    end_progress()
 
 
 def _distinct_stems(clips: list[Path]) -> Iterator[str]:

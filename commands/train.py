@@ -2,27 +2,28 @@
 
 from argparse import Namespace
 
+from ..tracking.files import check_writable
 from ..tracking.model import save_model
 from ..tracking.training.report import error_rows, headline, report_path, write_report
 from ..tracking.training.train import train
 from ..tracking.wfm.importing import chosen_wireframe
-from .terminal import end_progress, show_progress
+from .terminal import say, show_progress
 
 
 def run(arguments: Namespace) -> int:
     out, report = arguments.out, arguments.report or report_path(arguments.out)
+    check_writable(out, report)
     result = train(
         arguments.folders,
         lambda progress: show_progress(f"{progress.stage}  {progress.time_left}", progress.fraction),
         chosen_wireframe(arguments.wireframe),
     )
-    end_progress()
     save_model(result.model, out)
     write_report(result, out.name, report)
     for photo, reason in result.skipped:
-        print(f"Skipped {photo}: {reason}")
+        say(f"Skipped {photo}: {reason}")
     for kind, ours, bundled in error_rows(result):
-        print(f"{kind} error on the held-out photos: {ours:.2f} mm; the built-in model's is {bundled:.2f} mm")
-    print(f"Report: {report}")
-    print(f"{out}: {headline(result)}")
+        say(f"{kind} error on the held-out photos: {ours:.2f} mm; the built-in model's is {bundled:.2f} mm")
+    say(f"Report: {report}")
+    say(f"{out}: {headline(result)}")
     return 0

@@ -7,11 +7,12 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from ..rig.takes.storage import Performance, Record, load, store
-from ..tracking.errors import PuppetError
+from ..tracking.errors import PuppetError, printable
 from ..tracking.formats.export import export
 from ..tracking.take_csv import read_take
 from ..tracking.tuning import Tuning
 from .base import RELATIVE_PATH, PuppetOperator
+from .paths import chosen_file
 from .session import session
 from .session.destination import Destination, scene_target, selected_take
 from .session.notice import Notice
@@ -62,7 +63,7 @@ class FACE_PUPPET_OT_import_take(PuppetOperator, ImportHelper):
         return "Stop recording first" if session.recording else ""
 
     def run(self, context: bpy.types.Context) -> None:
-        scene, path = context.scene, Path(bpy.path.abspath(self.filepath))
+        scene, path = context.scene, chosen_file(self.filepath, "a take's file")
         take = read_take(path, lambda warning: self.report({"WARNING"}, warning))
         if not take.tracked.any():
             raise PuppetError(f"{path}: holds no tracked frame")
@@ -118,9 +119,7 @@ class FACE_PUPPET_OT_export_take(TakeOperator, ExportHelper):
             self.layout.prop(self, "use_tuning")
 
     def run_on(self, record: Record, scene: bpy.types.Scene) -> None:
-        performance, path = load(record), Path(bpy.path.abspath(self.filepath))
-        if not path.name:
-            raise PuppetError(f"Choose a file to export {record.name} to")
+        performance, path = load(record), chosen_file(self.filepath, f"a file to export {record.name} to")
         tuning = scene_tuning(scene, performance.mirror, performance.centre) if self.use_tuning else Tuning()
         export(performance.take, tuning, self.format.lower(), path)
-        self.report({"INFO"}, f"{record.name} was written to {path}")
+        self.report({"INFO"}, f"{record.name} was written to {printable(path)}")

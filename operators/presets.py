@@ -1,7 +1,5 @@
 """Saving and loading a mapping."""
 
-from pathlib import Path
-
 import bpy
 from bpy.props import StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
@@ -9,15 +7,10 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper
 from ..rig.binding import mapping_of
 from ..rig.mapping.presets import read_preset, write_preset
 from ..rig.mapping.stored import store_mapping
-from ..tracking.errors import PuppetError
+from ..tracking.errors import printable
 from .base import RELATIVE_PATH
 from .mapping import MappingOperator, target_character
-
-
-def _path(text: str) -> Path:
-    if not bpy.path.basename(text):
-        raise PuppetError("Choose a preset's file")
-    return Path(bpy.path.abspath(text))
+from .paths import chosen_file
 
 
 class FACE_PUPPET_OT_save_preset(MappingOperator, ExportHelper):
@@ -36,9 +29,9 @@ class FACE_PUPPET_OT_save_preset(MappingOperator, ExportHelper):
         return set(ExportHelper.invoke(self, context, event))
 
     def run(self, context: bpy.types.Context) -> None:
-        path = _path(self.filepath)
+        path = chosen_file(self.filepath, "a file to save the preset in")
         write_preset(mapping_of(target_character(context)), path)
-        self.report({"INFO"}, f"Saved {path}")
+        self.report({"INFO"}, f"Saved {printable(path)}")
 
 
 class FACE_PUPPET_OT_load_preset(MappingOperator, ImportHelper):
@@ -52,5 +45,5 @@ class FACE_PUPPET_OT_load_preset(MappingOperator, ImportHelper):
 
     def run(self, context: bpy.types.Context) -> None:
         character = target_character(context)
-        store_mapping(character, read_preset(_path(self.filepath)), edited=True)
+        store_mapping(character, read_preset(chosen_file(self.filepath, "a preset")), edited=True)
         self.tell_result(character.root)

@@ -21,7 +21,7 @@ from .takes import curves
 from .takes.influence import continuous, influences
 from .takes.layers import Layer, has_own_animation, layers_of, push_to_nla
 from .takes.markers import mark_gaps
-from .takes.storage import KEY, Performance, Record, load, store
+from .takes.storage import KEY, Performance, Record, load, noted_frames, store
 
 MAX_FRAMES = 432_000  # four hours at 30 frames a second; Blender needs gigabytes for so many keys
 CROSS_FADE = 0.15  # seconds over which a redone frame range joins the animation around it
@@ -185,7 +185,7 @@ def _fit_strip(layer: Layer, record: Record, frames: range) -> None:
     """The scene's rate may have changed. A strip that the user has trimmed keeps its end."""
     if layer.strip:
         layer.strip.mute = False
-        if layer.strip.action_frame_end == record[KEY]["keyed"][1]:
+        if [layer.strip.action_frame_end] == noted_frames(record, "keyed")[1:]:
             layer.strip.action_frame_end = frames[-1]
 
 

@@ -1,5 +1,6 @@
 """Opening a character's file and saving a .blend, for the command line."""
 
+import struct
 from pathlib import Path
 
 import bpy
@@ -12,6 +13,7 @@ from .mapping.stored import mappings_readable
 from .sample_head import add_portrait_stage, add_sample_head
 
 AVATAR_SUFFIXES = (".blend", ".glb", ".gltf", ".vrm", ".fbx")
+ZSTD_INDEX_END = b"\xb1\xea\x92\x8f"
 
 
 def open_sample_head() -> Binding:
@@ -68,6 +70,17 @@ def save_blend(path: Path) -> None:
             bpy.ops.wm.save_as_mainfile(filepath=str(scratch.absolute()), copy=True, compress=True)
         except RuntimeError as error:
             raise OSError(str(error).strip().rpartition(": ")[2]) from error
+        if not _is_whole(scratch.read_bytes()):
+            raise OSError("Blender saved only a part of it; is the disk full?")
+
+
+def _is_whole(blend: bytes) -> bool:
+    """Blender reports no failure in writing a compressed file. A whole one ends with an index of all its blocks."""
+    if not blend.endswith(ZSTD_INDEX_END):
+        return False
+    index = 8 * int.from_bytes(blend[-9:-5], "little")  # two sizes for each block, between 8 bytes and 9
+    packed: int = sum(size for size, _ in struct.iter_unpack("<II", blend[-9 - index : -9]))
+    return packed + 8 + index + 9 == len(blend)
 
 
 def _open_empty() -> None:

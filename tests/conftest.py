@@ -7,9 +7,16 @@ import pytest
 
 import face_puppet
 from face_puppet.tracking.environment import LIBRARY_ENVIRONMENT
+from face_puppet.tracking.limits import DECODER_LIMITS
 
 CHECKOUT = Path(__file__).resolve().parent.parent
-os.environ.update(LIBRARY_ENVIRONMENT)
+os.environ.update(LIBRARY_ENVIRONMENT | DECODER_LIMITS)
+SLOW_FILES = ("test_window", "test_accuracy", "test_versions", "test_training_window", "test_cli", "test_awkward")
+
+
+def pytest_collection_modifyitems(items):
+    """With the slow files first, two cores finish together."""
+    items.sort(key=lambda item: item.path.stem not in SLOW_FILES)
 
 
 @pytest.fixture(scope="session")

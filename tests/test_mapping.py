@@ -218,17 +218,17 @@ def test_a_preset_saved_by_a_windows_editor_reads_the_same(tmp_path, encoding):
 
 
 def preset(**changes):
-    return json.dumps({"format": "face-puppet-mapping", "version": 1, "links": []} | changes).encode()
+    return json.dumps({"face_puppet_preset": 1, "links": []} | changes).encode()
 
 
 BAD_PRESETS = {
     "line 1": preset()[:-5],
-    "not a Face Puppet": b'{"name": "package"}',
-    "is not a Face Puppet mapping": b"[" * 100_000,
+    "no face_puppet_preset version": b'{"name": "package"}',
+    "is damaged": b"[" * 100_000,
     "pickle": pickle.dumps({"links": []}),
     "UTF-8": b'{"head": "K\xf6pfchen"}',
-    "1 MB": preset() + b" " * 1_000_000,
-    "version 2, from a newer": preset(version=2, novelty=1),
+    "10 MB": preset() + b" " * 10_000_000,
+    "format 2 needs a newer": preset(face_puppet_preset=2, novelty=1),
     "limit of 2000": preset(links=[{}] * 2001),
     "'jaw_dorp' as the source in link 1": preset(links=[{"source": "jaw_dorp", "kind": "shape_key"}]),
     "nan as the gain": preset(links=[{"source": "yaw", "kind": "rotation", "gain": float("nan")}]),

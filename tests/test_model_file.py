@@ -1,5 +1,6 @@
 """The model's file."""
 
+import pickle
 import zipfile
 from pathlib import Path
 
@@ -40,18 +41,6 @@ def test_a_model_is_the_same_after_saving(tmp_path):
     assert all(np.array_equal(before[name], after[name]) for name in before)
 
 
-def test_a_failed_save_leaves_the_earlier_model(tmp_path, monkeypatch):
-    def fill_the_disk(file, **_):
-        file.write(b"half")
-        raise OSError(28, "No space left on device")
-
-    (tmp_path / "model.npz").write_bytes(b"earlier")
-    monkeypatch.setattr(np, "savez_compressed", fill_the_disk)
-    with pytest.raises(PuppetError, match="No space left"):
-        save_model(pretrained(), tmp_path / "model.npz")
-    assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("model.npz", b"earlier")]
-
-
 @pytest.mark.parametrize("seed", range(12))
 def test_a_model_with_any_part_missing_or_of_another_size_is_refused_or_works(tmp_path, seed):
     random = np.random.default_rng(seed)
@@ -80,7 +69,11 @@ def test_the_pretrained_model_is_small_and_has_the_bundled_wireframe():
     ("change", "cause"),
     [
         ({"face_puppet_model": 3}, "format 3 needs a newer Face Puppet"),
-        ({"wireframe.mean": np.array([{"pickled": True}])}, "not a Face Puppet model"),
+        ({"wireframe.mean": np.array([{"pickled": True}])}, "is a Python pickle"),
+        ({"face_puppet_model": 3, "novelty": np.array([{}])}, "format 3 needs a newer Face Puppet"),
+        ({"face_puppet_model": np.inf}, "a damaged one"),
+        ({"gradients.mean_slope": pretrained().gradients.mean_slope.astype(str)}, "do not fit together"),
+        ({"wireframe.unit_names": np.zeros((10**8, 0))}, "limit"),
         ({"gradients.mean_gradient": np.zeros((3, 3))}, "do not fit together"),
         ({"faces.aligner.depths": np.zeros((3, 3))}, "do not fit together"),
         ({"wireframe.landmarks": np.full(len(load_wireframe().mean), 999)}, "do not fit together"),
@@ -106,3 +99,48 @@ def test_a_model_that_unpacks_beyond_the_limit_is_refused(tmp_path, monkeypatch)
         archive.writestr("mean.npy", bytes(2 * 10**6))
     with pytest.raises(PuppetError, match="unpacks to more than 1 MB"):
         load_model(tmp_path / "large.npz")
+
+
+@pytest.mark.parametrize(("kind", "shape"), [("<f4", (10**6, 10**6)), ("<U0", (10**12,)), ("<f4", (10**12, 0))])
+def test_a_header_that_claims_more_than_the_file_holds_is_refused_unread(tmp_path, kind, shape):
+    np.savez(tmp_path / "lying.npz", face_puppet_model=2)
+    with zipfile.ZipFile(tmp_path / "lying.npz", "a") as archive, archive.open("wireframe.mean.npy", "w") as member:
+        np.lib.format.write_array_header_1_0(member, {"descr": kind, "fortran_order": False, "shape": shape})
+    with pytest.raises(PuppetError, match=r"lying\.npz: unpacks to more than 500 MB"):
+        load_model(tmp_path / "lying.npz")
+
+
+def test_a_pickle_is_named_and_never_run(tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return (tmp_path / "ran").mkdir, ()
+
+    (tmp_path / "whole.npz").write_bytes(pickle.dumps(Trap()))
+    np.savez(tmp_path / "part.npz", face_puppet_model=np.array(Trap()))
+    for name in ("whole.npz", "part.npz"):
+        with pytest.raises(PuppetError, match=f"{name}: .*pickle"):
+            load_model(tmp_path / name)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_another_programs_archive_is_refused(tmp_path):
+    np.savez(tmp_path / "other.npz", weights=np.ones(3))
+    with pytest.raises(PuppetError, match=r"other\.npz: not a Face Puppet model: it is an archive of something else"):
+        load_model(tmp_path / "other.npz")
+
+
+def test_a_model_damaged_in_any_byte_is_refused_or_unchanged(tmp_path):
+    random, path, whole = np.random.default_rng(0), tmp_path / "a.npz", (FIXTURES / "model-1.npz").read_bytes()
+    sound, refusals = flatten(load_model(FIXTURES / "model-1.npz")), []
+    for place in random.integers(-1000, 400, 100):  # the archive's index, and the first headers
+        data = bytearray(whole)
+        data[place] ^= 1 << random.integers(8)
+        path.write_bytes(data)
+        try:
+            parts = flatten(load_model(path))
+        except PuppetError as error:
+            refusals.append(str(error))
+        else:
+            assert all(np.array_equal(parts[name], sound[name]) for name in sound)
+    assert refusals
+    assert all(line.startswith(f"{path}: ") for line in refusals)

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from props import make_take, sample
@@ -124,3 +126,17 @@ def test_other_programs_takes_are_read(shared, folder):
     path = shared / folder / "020_perform_occlude.csv"
     take, table = read_take(path), np.genfromtxt(path, delimiter=",", names=True)
     np.testing.assert_allclose(take.values[:, INDEX["lip_corner_depressor_left"]], table["lip_corner_depressor"])
+
+
+def test_a_take_that_is_too_long_is_refused_before_its_rows_are_read(read):
+    with pytest.raises(PuppetError, match="longer than 5 hours"):
+        read("time,yaw\n0,0\n1,never read\n18001,0\n\n")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [(CLEAN.encode("utf-16"), "UTF-16"), (pickle.dumps(CLEAN), "pickle"), (b"PK\3\4\0", "text")]
+)
+def test_a_file_that_is_not_utf_8_text_is_named_with_the_cause(tmp_path, content, cause):
+    (tmp_path / "take.csv").write_bytes(content)
+    with pytest.raises(PuppetError, match=f"take.csv: .*{cause}"):
+        read_take(tmp_path / "take.csv")

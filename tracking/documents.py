@@ -1,5 +1,7 @@
-"""Small text files that users may edit. Each names its kind and its format version in its first key."""
+"""Reading the text files that users may edit. A JSON or TOML one names its kind and format version in one key."""
 
+import json
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -7,28 +9,46 @@ from typing import Any
 from .errors import PuppetError
 
 MAX_BYTES = 10_000_000
+PICKLE = re.compile(rb"\x80[\x02-\x05]")  # how one begins
+PICKLED = "is a Python pickle, which is never loaded"
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, kind: str = "a file of its kind", max_bytes: int = MAX_BYTES) -> str:
+    return _text(path, _read(path, kind, max_bytes))
+
+
+def read_document(path: Path, parse: Callable[[Any], Any], version_key: str, version: int) -> dict[str, Any]:
+    """The file's table, less its version. `parse` is json.loads or tomllib.loads."""
+    content = _read(path, "a file of its kind", MAX_BYTES)
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise PuppetError(f"{path}: is over {MAX_BYTES // 10**6} MB, the limit for a file of its kind")
-        text = path.read_text("utf-8-sig", errors="replace")
-    except OSError as error:
-        raise PuppetError(f"{path}: cannot be read: {error.strerror}") from error
-    if "\0" in text:
-        raise PuppetError(f"{path}: is not UTF-8 text; if it was saved as Unicode (UTF-16), save it as UTF-8")
-    return text
-
-
-def read_document(path: Path, parse: Callable[[str], Any], version_key: str, version: int) -> dict[str, Any]:
-    """`parse` is json.loads or tomllib.loads."""
-    try:
-        document = parse(read_text(path))
+        # JSON holds users' names, which must not be misread; given bytes, its parser is strict about them.
+        document = parse(content if parse is json.loads else _text(path, content))
+    except UnicodeDecodeError as error:
+        raise PuppetError(f"{path}: is some other kind of file, or was not saved as UTF-8 text") from error
     except (ValueError, RecursionError) as error:
-        raise PuppetError(f"{path}: is damaged: {error}") from error
-    if not isinstance(document, dict) or not isinstance(found := document.get(version_key), int):
+        raise PuppetError(f"{path}: is damaged, or some other kind of file: {error}") from error
+    found: Any = document.pop(version_key, None) if isinstance(document, dict) else None
+    if type(found) not in (int, float) or not found >= 1:
         raise PuppetError(f"{path}: is some other kind of file: it has no {version_key} version number")
     if found > version:
         raise PuppetError(f"{path}: its format {found} needs a newer Face Puppet")
-    return document
+    return dict(document)
+
+
+def _read(path: Path, kind: str, max_bytes: int) -> bytes:
+    try:
+        if path.stat().st_size > max_bytes:
+            raise PuppetError(f"{path}: is larger than {max_bytes // 10**6:,} MB, the limit for {kind}")
+        content = path.read_bytes()
+    except OSError as error:
+        raise PuppetError(f"{path}: cannot be read: {error.strerror}") from error
+    if PICKLE.match(content):
+        raise PuppetError(f"{path}: {PICKLED}")
+    return content
+
+
+def _text(path: Path, content: bytes) -> str:
+    """Only ASCII carries meaning in these files, so notes in any 8-bit encoding pass. Lines end in a newline."""
+    if b"\0" in content:
+        raise PuppetError(f"{path}: is damaged, or not UTF-8 text; if it is Unicode (UTF-16), save it as UTF-8")
+    return content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").replace("\r", "\n")

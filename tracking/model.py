@@ -1,12 +1,13 @@
 """The trained model, and its file: one .npz of plain arrays."""
 
-import zipfile
-import zlib
+import io
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from .appearance.aligner import CROP, Aligner
 from .archives import Arrays, flatten, rebuild
@@ -17,8 +18,9 @@ from .face import anatomy
 from .face.camera import POSE_PARAMETERS
 from .face.gradient import GradientModel
 from .face.warp import texture_shape
-from .face.wireframe import Wireframe, wireframe_fault
+from .face.wireframe import MAX_UNITS, Wireframe, wireframe_fault
 from .files import replacing
+from .npz import read_arrays
 from .subspace import Subspace
 
 VERSION_KEY = "face_puppet_model"
@@ -59,9 +61,8 @@ def save_model(model: Model, path: Path) -> None:
 def load_model(path: Path = DEFAULT_MODEL) -> Model:
     arrays = _read(path)
     try:
-        model = rebuild(Model, arrays)
-        whole = all(np.isfinite(part).all() for part in arrays.values() if part.dtype.kind == "f")
-        whole = whole and _fits_together(model)
+        whole = all(_is_plain(name, part) for name, part in arrays.items())
+        whole = whole and _fits_together(model := rebuild(Model, arrays))
     except (KeyError, IndexError, TypeError, ValueError, ArithmeticError, cv2.error):
         whole = False
     if not whole:
@@ -75,6 +76,13 @@ def save_wireframe(wireframe: Wireframe, path: Path) -> None:
 
 def load_wireframe(path: Path = WIREFRAME) -> Wireframe:
     return rebuild(Wireframe, _read(path), "wireframe.")
+
+
+def _is_plain(name: str, part: NDArray[Any]) -> bool:
+    """Whether it is a short list of names where one is due, and finite numbers anywhere else."""
+    if name.endswith("_names"):
+        return part.ndim == 1 and len(part) <= MAX_UNITS
+    return part.dtype.kind in "fiu" and bool(np.isfinite(part).all())
 
 
 def _fits_together(model: Model) -> bool:
@@ -116,8 +124,10 @@ def _write(path: Path, arrays: Arrays) -> None:
     for name, array in arrays.items():
         if array.dtype.kind == "f":
             arrays[name] = array.astype(np.float16 if name.endswith(HALF_PRECISION) else np.float32)
-    with replacing(path) as scratch, scratch.open("wb") as file:
-        np.savez_compressed(file, **{VERSION_KEY: VERSION} | arrays)
+    packed = io.BytesIO()  # on a full disk numpy would leave its archive open, which later prints a traceback
+    np.savez_compressed(packed, **{VERSION_KEY: VERSION} | arrays)
+    with replacing(path) as scratch:
+        scratch.write_bytes(packed.getbuffer())
 
 
 def _from_format_1(name: str) -> str:
@@ -126,27 +136,8 @@ def _from_format_1(name: str) -> str:
 
 
 def _read(path: Path) -> Arrays:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise PuppetError(f"{path}: unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB, a model's limit")
-        with np.load(path, allow_pickle=False) as archive:
-            if (version := int(archive[VERSION_KEY])) > VERSION:
-                raise PuppetError(f"{path}: the model's format {version} needs a newer Face Puppet")
-            arrays = {_from_format_1(name) if version == 1 else name: np.asarray(archive[name]) for name in archive}
-    except OSError as error:
-        raise PuppetError(f"{path}: cannot be read: {error.strerror}") from error
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        MemoryError,
-        RuntimeError,
-        KeyError,
-        TypeError,
-        ValueError,
-    ) as error:
-        raise PuppetError(f"{path}: not a Face Puppet model, or a damaged one") from error
+    version, stored = read_arrays(path, VERSION_KEY, VERSION, MAX_UNPACKED_BYTES)
+    arrays = {_from_format_1(name) if version == 1 else name: array for name, array in stored.items()}
     for name, array in arrays.items():
         if array.dtype.kind == "f":  # geometry is worked in double precision, and textures in single
             arrays[name] = array.astype(np.float64 if name.startswith("wireframe.") else np.float32)

@@ -9,13 +9,14 @@ import numpy as np
 
 from .arkit import COLUMNS, shapes_of
 from .channels import INDEX, NAMES, SIDED, USUAL
-from .errors import PuppetError
+from .documents import read_text
+from .errors import PuppetError, printable
 from .files import replacing
 from .formats import live_link
-from .formats.table import Table, filled, number
+from .formats.table import MAX_LINES, Table, filled, number
 from .take import Take
 
-MAX_BYTES = 200_000_000
+MAX_BYTES = 1_000_000_000  # room for the longest take from Live Link Face
 NAMED_IN_A_WARNING = 20
 
 
@@ -31,18 +32,14 @@ def write_take(take: Take, path: Path) -> None:
 
 def read_take(path: Path, warn: Callable[[str], None] = lambda _: None) -> Take:
     """Read a take's CSV, or one from Live Link Face. Columns are found by name, and a missing one is neutral."""
+    lines = read_text(path, "a take", MAX_BYTES).split("\n", MAX_LINES)
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise PuppetError(f"{path}: is larger than {MAX_BYTES // 10**6} MB, the limit for a take")
-        # Only ASCII matters, so notes in any 8-bit encoding pass.
-        take, missing = _parse(path.read_text(encoding="utf-8-sig", errors="replace").split("\n"))
-    except OSError as error:
-        raise PuppetError(f"{path}: cannot be read: {error.strerror}") from error
+        take, missing = _parse(lines)
     except (ValueError, csv.Error) as error:
         raise PuppetError(f"{path}: {error}") from error
     if missing and take.tracked.any():
         named = ", ".join(missing) if len(missing) <= NAMED_IN_A_WARNING else f"{len(missing)} shapes"
-        warn(f"{path}: has no values for {named}; left neutral")
+        warn(printable(f"{path}: has no values for {named}; left neutral"))
     return take
 
 

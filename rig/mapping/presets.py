@@ -5,13 +5,13 @@ from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ...tracking.errors import PuppetError
+from ...tracking.documents import read_document
+from ...tracking.errors import PuppetError, printable
 from ...tracking.files import replacing
 from ..names import SOURCES
 from .model import BONE_AXES, CHARACTER_AXES, KINDS, MAX_GAIN, VERSION, Link, Mapping
 
-FORMAT = "face-puppet-mapping"
-MAX_BYTES = 1_000_000
+VERSION_KEY = "face_puppet_preset"
 MAX_LINKS = 2000
 MAX_NAME = 255  # characters
 _CHOICES = {"source": SOURCES, "kind": KINDS, "axis": CHARACTER_AXES + BONE_AXES}
@@ -22,40 +22,29 @@ Record = TypeVar("Record", Link, Mapping)
 
 def write_preset(mapping: Mapping, path: Path) -> None:
     """One link to a line, without the fields that are at their defaults."""
-    head = {"format": FORMAT, "version": VERSION} | asdict(replace(mapping, links=()))
+    head = asdict(replace(mapping, links=()))
     del head["links"], head["origin"]
     defaults = asdict(Link("", ""))
-    links = ({key: value for key, value in asdict(link).items() if value != defaults[key]} for link in mapping.links)
-    lines = [f'  "{key}": {json.dumps(value, ensure_ascii=False)},' for key, value in head.items()]
-    rows = ",\n".join(f"    {json.dumps(link, ensure_ascii=False)}" for link in links)
-    content = "\n".join(["{", *lines, '  "links": [', rows, "  ]", "}", ""]).encode()
+    links = [{key: value for key, value in asdict(link).items() if value != defaults[key]} for link in mapping.links]
     try:
-        _parse(content)
+        _parse(head | {"links": links})
     except ValueError as error:
         raise PuppetError(f"{path}: not written, because the mapping {error}") from error
+    lines = [f'  "{key}": {json.dumps(value, ensure_ascii=False)},' for key, value in head.items()]
+    rows = ",\n".join(f"    {json.dumps(link, ensure_ascii=False)}" for link in links)
+    text = "\n".join(["{", f'  "{VERSION_KEY}": {VERSION},', *lines, '  "links": [', rows, "  ]", "}", ""])
     with replacing(path) as scratch:
-        scratch.write_bytes(content)
+        scratch.write_bytes(text.encode())
 
 
 def read_preset(path: Path) -> Mapping:
     try:
-        with path.open("rb") as file:
-            return replace(_parse(file.read(MAX_BYTES + 1)), origin=path.stem)
-    except OSError as error:
-        raise PuppetError(f"{path}: cannot be read: {error.strerror}") from error
+        return replace(_parse(read_document(path, json.loads, VERSION_KEY, VERSION)), origin=printable(path.stem))
     except ValueError as error:
         raise PuppetError(f"{path}: {error}") from error
 
 
-def _parse(content: bytes) -> Mapping:
-    table = _decode(content)
-    if not isinstance(table, dict) or table.pop("format", None) != FORMAT:
-        raise ValueError("is not a Face Puppet mapping preset")
-    version = table.pop("version", None)
-    if type(version) not in (int, float) or not version >= 1:
-        raise ValueError("has no number as its format version")
-    if version > VERSION:
-        raise ValueError(f"has format version {version}, from a newer Face Puppet; this one reads version {VERSION}")
+def _parse(table: dict[str, Any]) -> Mapping:
     rows = table.pop("links", None)
     if not isinstance(rows, list):
         raise ValueError("has no list of links")
@@ -63,21 +52,6 @@ def _parse(content: bytes) -> Mapping:
         raise ValueError(f"has {len(rows)} links, more than the limit of {MAX_LINKS}")
     links = tuple(_link(row, f" in link {number}") for number, row in enumerate(rows, 1))
     return replace(_filled(Mapping(), table, ""), links=links)
-
-
-def _decode(content: bytes) -> Any:
-    if len(content) > MAX_BYTES:
-        raise ValueError(f"is larger than a preset's limit of {MAX_BYTES // 1_000_000} MB")
-    if content.startswith(b"\x80"):
-        raise ValueError("is a Python pickle, which is never loaded; a preset is JSON text")
-    try:
-        return json.loads(content)
-    except UnicodeDecodeError as error:
-        raise ValueError("is not a preset, or was not saved as UTF-8 text") from error
-    except json.JSONDecodeError as error:
-        raise ValueError(f"is damaged or not a preset: line {error.lineno}: {error.msg}") from error
-    except (RecursionError, ValueError) as error:  # nested too deep, or a number of thousands of digits
-        raise ValueError("is not a Face Puppet mapping preset") from error
 
 
 def _link(row: Any, where: str) -> Link:

@@ -2,7 +2,7 @@
 
 import bpy
 
-from .storage import KEY, Performance, Record
+from .storage import KEY, Performance, Record, noted_frames
 
 PREFIX = "Face lost"
 BRIDGE = 1.0  # seconds; a face that flickers in and out gets one marker
@@ -21,7 +21,7 @@ def mark_gaps(record: Record, performance: Performance, scene: bpy.types.Scene, 
 
 def remove_markers(record: Record, scene: bpy.types.Scene) -> None:
     """Those that the user has moved or renamed are theirs."""
-    frames = set(record[KEY].get("markers", ()))
+    frames = set(noted_frames(record, "markers"))
     for marker in list(scene.timeline_markers):
         if marker.frame in frames and marker.name.startswith(PREFIX):
             frames.remove(marker.frame)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import bpy
 
-from ...tracking.errors import PuppetError
+from ...tracking.errors import PuppetError, printable
 
 
 def add_sound(scene: bpy.types.Scene, clip: Path, origin: float, frames: range) -> None:
@@ -16,8 +16,8 @@ def add_sound(scene: bpy.types.Scene, clip: Path, origin: float, frames: range) 
     channel = max((strip.channel for strip in strips), default=0) + 1
     silent = PuppetError(f"{clip.name} has no sound that Blender can play on these frames")
     try:
-        strip = strips.new_sound(clip.stem, str(clip), channel, round(origin))
-    except RuntimeError as error:
+        strip = strips.new_sound(printable(clip.stem), str(clip), channel, round(origin))
+    except (RuntimeError, TypeError) as error:  # the second, for a name that is not UTF-8
         raise silent from error
     if strip.frame_duration <= 1 or strip.frame_final_end <= frames.start:  # some builds add a silent clip as one frame
         strips.remove(strip)

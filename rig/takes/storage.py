@@ -12,8 +12,9 @@ import numpy as np
 from ...tracking.arkit import COLUMNS
 from ...tracking.arrays import Floats
 from ...tracking.channels import NAMES, Region
-from ...tracking.errors import PuppetError
+from ...tracking.errors import PuppetError, printable
 from ...tracking.take import MAX_SECONDS, Take
+from ..actions import LAST_FRAME
 
 KEY = "face_puppet_take"
 VERSION = 1
@@ -50,14 +51,26 @@ def is_take(text: bpy.types.Text | None) -> bool:
 def stored_takes() -> list[Record]:
     """From the oldest to the newest."""
     takes = [text for text in bpy.data.texts if is_take(text) and not text.library]
-    return sorted(takes, key=lambda record: record[KEY].get("order", 0))
+    return sorted(takes, key=_order)
+
+
+def _order(record: Record) -> int:
+    """A take that is damaged, or of a newer format, must still be listed, so that it can be refused by name."""
+    order = record[KEY].get("order")
+    return order if isinstance(order, int) else 0
+
+
+def noted_frames(record: Record, field: str) -> list[int]:
+    """The frames of its last keys or markers. The take does without them if they are missing or damaged."""
+    frames = record[KEY].get(field)
+    return list(frames.to_list()) if hasattr(frames, "to_list") else []
 
 
 def store(performance: Performance, name: str) -> Record:
     """Blender numbers the name if it is taken."""
     take, scope = performance.take, performance.scope
-    order = max((record[KEY].get("order", 0) for record in stored_takes()), default=0) + 1
-    record = bpy.data.texts.new(name)
+    order = max(map(_order, stored_takes()), default=0) + 1
+    record = bpy.data.texts.new(printable(name))
     record.use_fake_user = True
     record.write(NOTE)
     record[KEY] = {
@@ -90,8 +103,10 @@ def load(record: Record) -> Performance:
         centre, frames = np.array(fields["centre"], float), tuple(fields["frames"])
         scope = Scope(frozenset(fields["regions"].split()), (int(frames[0]), int(frames[1])) if frames else None)
         centred = centre.reshape(HEAD_POSE) if len(centre) else None
-        return Performance(_take(fields), int(fields["start"]), bool(fields["mirror"]), centred, scope)
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        if not np.isfinite(centre).all() or abs(start := int(fields["start"])) > LAST_FRAME:
+            raise ValueError("impossible choices")
+        return Performance(_take(fields), start, bool(fields["mirror"]), centred, scope)
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
         raise PuppetError(f"{record.name}: the stored take is damaged") from error
 
 

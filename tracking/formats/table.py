@@ -4,6 +4,7 @@ import csv
 import math
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..take import MAX_SAMPLES, MAX_SECONDS, TOO_LONG
 
 DELIMITERS = ",;\t"  # spreadsheets choose by locale
 HEADER_LINES = 20  # how far down a title may push the header
+MAX_LINES = HEADER_LINES + MAX_SAMPLES + 1  # more need not be told apart
 LOCAL_SIGNS = str.maketrans({",": ".", "\N{MINUS SIGN}": "-"})  # as some locales write numbers
 FLAGS = {"true": 1.0, "false": 0.0}
 LARGEST_VALUE = 1000.0  # no angle, weight or distance in centimetres comes near it
@@ -59,6 +61,8 @@ class Table:
             raise ValueError(f"has more than {MAX_SAMPLES} rows, the limit for a take")
         places = self._places([clock, *columns])
         clock_place = places.pop(clock)
+        if self._span(clock_place, seconds) > MAX_SECONDS:
+            raise ValueError(f"{TOO_LONG}; times must be in seconds")
         times: list[float] = []
         rows = []
         for line, cells in self._rows():
@@ -77,6 +81,18 @@ class Table:
         if not rows:
             raise ValueError("has a header but no rows")
         return np.array(times), dict(zip(places, np.array(rows).T, strict=True))
+
+    def _span(self, place: int, seconds: Callable[[str, float], float | None]) -> float:
+        """From the first row to the last, by which a long file is refused unread. 0 if either is faulty."""
+        body = self.lines[self.start :]
+        with suppress(StopIteration, IndexError, ValueError, csv.Error):
+            first, last = [
+                next(row for row in csv.reader(lines, delimiter=self.delimiter) if any(row))[place].strip()
+                for lines in (body, reversed(body))
+            ]
+            if (begin := seconds(first, -math.inf)) is not None and (end := seconds(last, begin)) is not None:
+                return end - begin
+        return 0.0
 
     def _places(self, columns: list[str]) -> dict[str, int]:
         for name in columns:

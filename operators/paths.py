@@ -1,0 +1,23 @@
+"""The paths that users give in Blender."""
+
+from pathlib import Path
+
+import bpy
+
+from ..tracking.errors import PuppetError
+
+
+def chosen_path(text: str) -> Path:
+    """One that begins with // is beside the .blend, and may have Windows' separators."""
+    if not text.startswith("//"):
+        return Path(text)
+    if not bpy.data.filepath:  # Blender's own function would use whatever folder it was started in
+        raise PuppetError(f"{text}: is relative to the .blend file, which has not been saved yet")
+    return Path(bpy.path.abspath(text.replace("\\", "/")))
+
+
+def chosen_file(text: str, what: str) -> Path:
+    """The file browser gives a folder if the user has left the name empty."""
+    if not text or text.endswith(("/", "\\")):
+        raise PuppetError(f"Choose {what}")
+    return chosen_path(text)

@@ -1,0 +1,146 @@
+"""A failure leaves the old file whole, and any name can be written."""
+
+import os
+import stat
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+from footage import pretrained
+from props import make_take
+
+from face_puppet.cli import main
+from face_puppet.commands import demo, train
+from face_puppet.rig.blend_files import save_blend
+from face_puppet.rig.mapping.model import Mapping
+from face_puppet.rig.mapping.presets import write_preset
+from face_puppet.tracking.assets import SAMPLE_CLIP
+from face_puppet.tracking.channels import NAMES
+from face_puppet.tracking.errors import PuppetError
+from face_puppet.tracking.face.warp import texture_shape
+from face_puppet.tracking.files import check_writable, replacing
+from face_puppet.tracking.formats.export import export
+from face_puppet.tracking.model import save_model
+from face_puppet.tracking.sources.video import Video
+from face_puppet.tracking.take_csv import write_take
+from face_puppet.tracking.training import corrections, prompts
+from face_puppet.tracking.training.report import write_report
+from face_puppet.tracking.training.train import TrainingResult
+from face_puppet.tracking.tuning import Tuning
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits, links and file names")
+
+TAKE = make_take([0, 1], jaw_drop=1)
+PICTURES = list(np.random.default_rng(0).integers(0, 255, (6, 32, 32, 3), np.uint8))
+ODD = os.fsdecode(b"a:b 100%d caf\xe9 \xe9\xa1\x94\n'\"")
+
+
+def report(path):
+    face = np.ones(texture_shape(pretrained().wireframe))
+    write_report(TrainingResult(pretrained(), face, [path], [], [], 0, None), "model", path)
+
+
+WRITERS = {
+    "take.csv": lambda path: write_take(TAKE, path),
+    "take.fap": lambda path: export(TAKE, Tuning(), "fap", path),
+    "livelink.csv": lambda path: export(TAKE, Tuning(), "livelink", path),
+    "preset.json": lambda path: write_preset(Mapping(), path),
+    "model.npz": lambda path: save_model(pretrained(), path),
+    "report.html": report,
+    "scene.blend": save_blend,
+    "preview.mp4": lambda path: demo._write_movie(PICTURES, 15, path),
+    "preview.png": lambda path: demo._write_sheet(PICTURES, np.zeros((6, len(NAMES))), path),
+    corrections.FILE_NAME: lambda path: corrections.Corrections().keep(path, corrections.Correction(excluded=True)),
+    prompts.FILE_NAME: lambda path: prompts.write_capture(prompts.Capture(60, {}), path.parent),
+}
+
+
+@contextmanager
+def disk_full_after(size):
+    import resource
+
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_each_output_goes_to_any_folder_and_a_full_disk_leaves_it_whole(tmp_path, clean_scene, name):
+    WRITERS[name](path := tmp_path / ODD / name)
+    old = path.read_bytes()
+    with pytest.raises(PuppetError, match=f"{name}: cannot be written") as refusal, disk_full_after(len(old) // 2):
+        WRITERS[name](path)
+    assert str(refusal.value).isprintable()
+    assert [(each, each.read_bytes()) for each in path.parent.iterdir()] == [(path, old)]
+    if name == "preview.mp4":
+        assert len(list(Video(path).frames())) == len(PICTURES)
+
+
+def test_a_link_is_written_through_and_the_file_keeps_its_permissions(tmp_path):
+    (real := tmp_path / "real").write_text("old")
+    real.chmod(0o640)
+    (link := tmp_path / "link.csv").symlink_to("real")
+    write_take(TAKE, link)
+    assert link.is_symlink()
+    assert real.read_text().startswith("frame,")
+    assert stat.S_IMODE(real.stat().st_mode) == 0o640
+
+
+def test_the_new_file_is_on_the_disk_before_it_takes_the_old_ones_place(tmp_path, monkeypatch):
+    (path := tmp_path / "out").write_text("old")
+    flushed = []
+    monkeypatch.setattr(os, "fsync", lambda file: flushed.append((os.fstat(file).st_size, path.read_text())))
+    with replacing(path) as scratch:
+        scratch.write_text("newer")
+    assert flushed[0] == (5, "old")
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        (".", "is a folder"),
+        ("pipe", "not an ordinary file"),
+        ("file/a", "(Not a directory|exists)"),
+        ("a" * 300, "long"),
+    ],
+)
+@pytest.mark.parametrize("write", [check_writable, WRITERS["take.csv"]])
+def test_a_place_where_no_file_can_go_is_refused(tmp_path, name, cause, write):
+    os.mkfifo(tmp_path / "pipe")
+    (tmp_path / "file").touch()
+    with pytest.raises(PuppetError, match=f"cannot be written: .*{cause}"):
+        write(tmp_path / name)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["file", "pipe"]
+
+
+@pytest.mark.parametrize("options", [("--out", "file/a.npz"), ("--out", "new/a.npz", "--report", "file/a.html")])
+def test_train_refuses_an_unwritable_output_before_it_trains(tmp_path, monkeypatch, capsys, options):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(train, "train", lambda *_: pytest.fail("it trained"))
+    (tmp_path / "file").touch()
+    assert main(["train", ".", *options]) == 1
+    assert capsys.readouterr().err == f"face-puppet: {options[-1]}: cannot be written: Not a directory\n"
+    assert [path.name for path in tmp_path.iterdir()] == ["file"]
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252", "utf-8"])
+def test_any_name_is_told_in_one_line_on_any_console(tmp_path, encoding):
+    write_take(TAKE, tmp_path / f"{ODD}.csv")
+    (tmp_path / f"{ODD}.mp4").symlink_to(SAMPLE_CLIP)
+    commands = {
+        "ascii": ["export", f"{ODD}.csv", "--format", "fap", "--out", f"{ODD}.fap"],
+        "cp1252": ["track", f"{ODD}.mp4", "--out", ODD],
+        "utf-8": ["bake", f"{ODD}.csv", "--out", f"{ODD}.blend"],
+    }
+    command = [sys.executable, "-m", "face_puppet.cli", *commands[encoding]]
+    environment = os.environ | {"PYTHONIOENCODING": encoding}
+    result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, timeout=120, check=False)
+    assert (result.returncode, result.stderr) == (0, b"")
+    (line,) = result.stdout.decode(encoding).splitlines()
+    assert line.startswith("a:b 100%d caf\\udce9 ")
+    assert (tmp_path / command[-1]).exists()
