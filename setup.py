@@ -30,6 +30,7 @@ setup(
     package_dir={"face_puppet": "."},
     packages=["face_puppet", *(f"face_puppet.{name}" for name in PACKAGES)],
     package_data={"face_puppet": ["assets/**/*"]},
+    exclude_package_data={"face_puppet": ["assets/third_party/iris_landmark.tflite"]},  # for tools/eyes only
     include_package_data=False,
     cmdclass={"build_py": BuildWithAssets},
 )

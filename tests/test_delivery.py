@@ -1,4 +1,3 @@
-import os
 import shutil
 import subprocess
 import sys
@@ -14,7 +13,7 @@ from face_puppet.tracking.assets import SAMPLE_CLIP
 
 WHEEL_TAGS = {"windows-x64": "win_amd64", "macos-arm64": "arm64", "linux-x64": "x86_64"}
 ASSETS = {"assets/model.npz", "assets/sample_clip.mp4", "assets/third_party/face_landmark.tflite"}
-FOR_DEVELOPERS = ("tests/", "tools/", "benchmarks/", "setup.py")
+FOR_DEVELOPERS = ("tests/", "tools/", "benchmarks/", "setup.py", "assets/third_party/iris")
 
 
 def run(*command, **options):
@@ -35,13 +34,6 @@ def test_each_platforms_zip_is_valid_and_holds_all_that_it_needs(zips, name):
     assert all(WHEEL_TAGS[name] in wheel for wheel in wheels)
     assert files >= wheels | ASSETS | {"LICENSE", "assets/third_party/LICENSE-mediapipe.txt"}
     assert not [file for file in files if file.startswith(FOR_DEVELOPERS) or file.endswith(".pyc")]
-
-
-def test_the_installed_zip_bakes_a_clip_without_loading_opencv_or_scipy_into_blender(native_zip, tmp_path):
-    environment = os.environ | {"BLENDER_USER_RESOURCES": str(tmp_path)}
-    result = run(sys.executable, CHECKOUT / "tests/scripts/bake_with_zip.py", native_zip, env=environment)
-    assert "baked" in result.stdout
-    assert "Traceback" not in result.stdout + result.stderr
 
 
 def test_a_pip_install_of_a_fresh_clone_works_outside_the_checkout(tmp_path):

@@ -5,14 +5,17 @@ import json
 import runpy
 import subprocess
 import sys
+import tempfile
 import tomllib
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 MANIFEST = "blender_manifest.toml"
 CONTENTS = ("__init__.py", "LICENSE", "docs/credits.md", "assets", "operators", "rig", "tracking", "ui")
+FOR_TOOLS_ONLY = {"assets/third_party/iris_landmark.tflite", "assets/third_party/contents.txt"}
 WHEEL_CACHE = ROOT / "wheels"
 BUNDLED = ("opencv-python-headless", "scipy")  # never numpy: Blender has its own
 PYTHON_VERSIONS = ("3.11", "3.13")  # of Blender 4.2 to 5.0, and of 5.1 on
@@ -26,13 +29,23 @@ WHEEL_PLATFORMS = {
 def fetch_wheels(platform: str) -> list[Path]:
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     pins = [pin for pin in project["dependencies"] if pin.startswith(BUNDLED)]
-    folder = WHEEL_CACHE / platform / "_".join(pins)
+    folder = WHEEL_CACHE / platform / "_".join([*pins, *PYTHON_VERSIONS])
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        # The folder appears whole or not at all, even if a build is interrupted or two run at once.
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            download(pins, platform, unfinished := Path(scratch, "wheels"))
+            with suppress(OSError):  # the other build was first
+                unfinished.rename(folder)
+    return sorted(path for path in folder.iterdir() if path.suffix == ".whl")
+
+
+def download(pins: list[str], platform: str, folder: Path) -> None:
     for version in PYTHON_VERSIONS:
         target = ("--only-binary=:all:", "--platform", WHEEL_PLATFORMS[platform], "--python-version", version)
         pip = (sys.executable, "-m", "pip", "--disable-pip-version-check", "--quiet")
         if subprocess.run([*pip, "download", "--no-deps", *target, "--dest", folder, *pins], check=False).returncode:
             sys.exit(f"pip could not download {' and '.join(pins)} for {platform}")
-    return sorted(folder.glob("*.whl"))
 
 
 def platform_manifest(platform: str, wheels: list[Path]) -> str:
@@ -49,7 +62,7 @@ def source_files() -> Iterator[Path]:
     for name in CONTENTS:
         for path in sorted((ROOT / name).rglob("*")) if (ROOT / name).is_dir() else [ROOT / name]:
             hidden = any(part.startswith((".", "__pycache__")) for part in path.relative_to(ROOT).parts)
-            if not (hidden or path.is_dir()):
+            if not (hidden or path.is_dir() or path.relative_to(ROOT).as_posix() in FOR_TOOLS_ONLY):
                 yield path
 
 

@@ -3,6 +3,7 @@
 python3.11 tools/run.py demo [--out FOLDER]
 python3.11 tools/run.py test [pytest's arguments]
 python3.11 tools/run.py build [--platform NAME]
+python3.11 tools/run.py blenders    installs Blender 4.2, 4.5 and 5.2, on which `test` then tries the zip too
 """
 
 import hashlib
@@ -16,6 +17,8 @@ ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 PYTHON_VERSIONS = ((3, 11), (3, 13))  # those that bpy is built for
+# A file stays on one core, to share its fixtures. tests/conftest.py puts the slow files first.
+IN_PARALLEL = ("-n", "2", "--dist", "loadfile", "--no-loadscope-reorder", "--durations", "10")
 BLENDER_CHECK = """
 from face_puppet.cli import PuppetError, load_blender
 try:
@@ -54,21 +57,23 @@ def check_types() -> None:
 
 
 def main(task: str = "", *arguments: str) -> None:
-    if task not in {"demo", "test", "build"}:
+    if task not in {"demo", "test", "build", "blenders"}:
         sys.exit(__doc__)
     if sys.version_info[:2] not in PYTHON_VERSIONS:
         sys.exit(f"Blender's library needs Python 3.11 or 3.13, and this is {sys.version.split()[0]}")
-    set_up("[test]" if task == "test" else "")
+    set_up("[test]" if task in {"test", "blenders"} else "")
     if task == "demo":
         call(PYTHON, "-m", "face_puppet.cli", "demo", *arguments)
     elif task == "build":
         call(PYTHON, ROOT / "tools" / "build.py", *arguments)
+    elif task == "blenders":
+        call(PYTHON, ROOT / "tools" / "blenders.py")
     else:
         call(PYTHON, "-c", BLENDER_CHECK)
         call(PYTHON, "-m", "ruff", "check", cwd=ROOT)
         call(PYTHON, "-m", "ruff", "format", "--check", cwd=ROOT)
         check_types()
-        call(PYTHON, "-m", "pytest", *arguments, cwd=ROOT)
+        call(PYTHON, "-m", "pytest", *(arguments or IN_PARALLEL), cwd=ROOT)
 
 
 if __name__ == "__main__":
