@@ -1,6 +1,5 @@
 """Video files, as a player shows them and with their own timestamps."""
 
-import math
 import os
 from pathlib import Path
 from typing import cast
