@@ -5,6 +5,7 @@ import bpy
 from ..tracking.errors import PuppetError
 from ..tracking.sources.addresses import is_local, split_address
 from .base import PuppetOperator
+from .paths import chosen_path
 from .session import session
 from .session.cameras import camera_list
 from .session.choice import source_setup, tracker_choice
@@ -19,15 +20,17 @@ def source_address(context: bpy.types.Context) -> str:
     addresses: dict[str, str] = {
         "CAMERA": str(settings.camera_index),
         "STREAM": context.window_manager.face_puppet.stream_url,
-        "FILE": bpy.path.abspath(settings.video_path),
+        "FILE": settings.video_path,
     }
     return addresses[settings.source]
 
 
 def permitted_address(context: bpy.types.Context) -> str:
     """Blender's preference is about the internet, so a phone on the same network needs no leave."""
-    address = source_address(context)
-    if context.scene.face_puppet.source == "STREAM":
+    source, address = context.scene.face_puppet.source, source_address(context)
+    if source == "FILE":
+        return str(chosen_path(address))
+    if source == "STREAM":
         host = split_address(address)[1]
         if not (bpy.app.online_access or is_local(host)):
             raise PuppetError(f"{host} is on the internet. Turn on Allow Online Access in Preferences > System")

@@ -2,13 +2,13 @@
 
 import math
 import time
-from pathlib import Path
 
 import bpy
 
 from ..tracking.cut import Cut
 from ..tracking.errors import PuppetError
 from .base import RELATIVE_PATH, PuppetOperator
+from .paths import chosen_file
 from .session import TICK_SECONDS, session, tick
 from .session.choice import tracker_choice
 from .session.destination import Destination, scene_target
@@ -127,7 +127,7 @@ class FACE_PUPPET_OT_bake_video(PuppetOperator):
         self.layout.prop(context.scene.face_puppet, "field_of_view")
 
     def run(self, context: bpy.types.Context) -> None:
-        scene, path = context.scene, Path(bpy.path.abspath(self.filepath))
+        scene, path = context.scene, chosen_file(self.filepath, "a video or a take's file")
         if 0 < self.out_point <= self.in_point:
             raise PuppetError(f"{path}: the out point must come after the in point")
         cut = Cut(self.in_point, self.out_point or math.inf, self.neutral_time if self.use_neutral else None)

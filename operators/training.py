@@ -9,6 +9,7 @@ from bpy.props import StringProperty
 
 from .base import RELATIVE_PATH, PuppetOperator
 from .live import permitted_address, source_obstacle
+from .paths import chosen_path
 from .session import session
 from .session.notice import Notice
 from .session.training import studio, tick
@@ -21,17 +22,19 @@ LONGEST_NAME = 60  # characters
 
 
 def photo_folders(scene: bpy.types.Scene) -> list[str]:
-    return [bpy.path.abspath(entry.path) for entry in scene.face_puppet_training.folders if entry.path]
+    return [str(chosen_path(entry.path)) for entry in scene.face_puppet_training.folders if entry.path]
 
 
 def wireframe_path(scene: bpy.types.Scene) -> str:
-    return str(bpy.path.abspath(scene.face_puppet_training.wireframe_path))
+    path = scene.face_puppet_training.wireframe_path
+    return str(chosen_path(path)) if path else ""
 
 
 def photos_obstacle(scene: bpy.types.Scene) -> str:
     if studio.job:
         return BUSY
-    return "" if photo_folders(scene) else "Add a folder of photos, or capture some"
+    chosen = any(entry.path for entry in scene.face_puppet_training.folders)
+    return "" if chosen else "Add a folder of photos, or capture some"
 
 
 def user_models() -> list[Path]:
@@ -54,7 +57,7 @@ class FACE_PUPPET_OT_add_photo_folder(PuppetOperator):
         return {"RUNNING_MODAL"}
 
     def run(self, context: bpy.types.Context) -> None:
-        add_folder(context.scene, Path(bpy.path.abspath(self.directory)))
+        add_folder(context.scene, chosen_path(self.directory))
 
 
 class FACE_PUPPET_OT_remove_photo_folder(PuppetOperator):

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..environment import LIBRARY_ENVIRONMENT
 from ..errors import PuppetError
+from ..limits import DECODER_LIMITS
 from .messages import LARGE, Decoder, Message, encode
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -99,7 +100,8 @@ def _crash_report() -> Message:
 def _spawn(channel: socket.socket) -> subprocess.Popen[bytes]:
     # Blender ignores the user's PYTHON variables and finds the bundled wheels on its own path; so must the worker.
     environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
-    environment |= LIBRARY_ENVIRONMENT | {"PYTHONPATH": os.pathsep.join([str(ROOT), *filter(None, sys.path)])}
+    environment |= LIBRARY_ENVIRONMENT | DECODER_LIMITS
+    environment |= {"PYTHONPATH": os.pathsep.join([str(ROOT), *filter(None, sys.path)])}
     command = [sys.executable, "-P", "-s", "-m", "tracking.worker"]
     if sys.platform == "win32":
         if sys.prefix != sys.base_prefix:  # a virtual environment's launcher would get the socket instead
