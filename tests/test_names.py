@@ -110,13 +110,24 @@ def test_a_relative_model_is_found_and_a_false_one_is_named(add_on, figure, tmp_
         add_on.bake_video(filepath=str(SAMPLE_CLIP))
 
 
-@pytest.mark.parametrize("operator", FILE_OPERATORS)
+@pytest.mark.parametrize("operator", [*FILE_OPERATORS, "bake_video"])
 def test_a_relative_path_in_an_unsaved_file_is_refused(add_on, figure, tmp_path, monkeypatch, operator):
     monkeypatch.chdir(tmp_path)
     before = (tmp_path / "line.csv").read_bytes()
     with pytest.raises(RuntimeError, match=r"//line\.csv: .*has not been saved"):
         getattr(add_on, operator)(filepath="//line.csv")
     assert (tmp_path / "line.csv").read_bytes() == before
+
+
+@pytest.mark.parametrize("setting", ["video_path", "model_path", "wireframe_path", "path"])
+def test_a_relative_setting_in_an_unsaved_file_is_refused(add_on, figure, tmp_path, setting):
+    settings, training = bpy.context.scene.face_puppet, bpy.context.scene.face_puppet_training
+    settings.source, settings.video_path = "FILE", str(SAMPLE_CLIP)
+    add_on.add_photo_folder(directory=str(tmp_path))
+    owner = next(each for each in (settings, training, training.folders[0]) if hasattr(each, setting))
+    setattr(owner, setting, "//mine")
+    with pytest.raises(RuntimeError, match=r"^Error: //mine: .*has not been saved yet\n$"):
+        (add_on.start if owner == settings else add_on.train)()
 
 
 @pytest.mark.parametrize("junk", [None, "text", b"\1\2\3", 2**31 - 1, float("nan"), [1.5], {"a": 1}], ids=repr)
