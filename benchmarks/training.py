@@ -1,4 +1,4 @@
-"""The time and the peak memory of `face-puppet train`, on ever more of the training faces. Prints Markdown. Not Windows.
+"""The time and peak memory of `face-puppet train`, on ever more of the training faces. Prints Markdown. Not Windows.
 
 python benchmarks/training.py [FACES_FOLDER]
 """

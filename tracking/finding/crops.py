@@ -62,5 +62,3 @@ def search_windows(frame: Image) -> list[Square]:
         return list(np.linspace(side / 2, length - side / 2, count)) if count > 1 else [length / 2]
 
     return windows + [Square(x, y, side) for y in centres(height) for x in centres(width)]
-
-
