@@ -7,12 +7,10 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
-
 from ..environment import LIBRARY_ENVIRONMENT
 from ..errors import PuppetError
 from ..limits import DECODER_LIMITS
-from .messages import LARGE, Decoder, Message, encode
+from .messages import Decoder, Message, encode
 
 ROOT = Path(__file__).resolve().parents[2]
 BUFFER_BYTES = 1 << 20  # room for a whole preview picture
@@ -31,7 +29,7 @@ class Worker:
             self._close_sockets()
             raise PuppetError(f"{sys.executable}: the tracker cannot be started: {error.strerror}") from error
         self._socket.setblocking(False)
-        self._buffer = _new_buffer()
+        self._buffer = memoryview(bytearray(BUFFER_BYTES))
         self._decoder = Decoder()
         self._ended = False
         self.send(job, **fields)
@@ -65,18 +63,12 @@ class Worker:
         with suppress(OSError):  # usually BlockingIOError: nothing more for now
             while size := self._socket.recv_into(self._buffer):
                 messages += self._decoder.feed(self._buffer[:size])
-                if size >= LARGE:
-                    self._buffer = _new_buffer()
         return messages
 
     def _close_sockets(self) -> None:
         self._socket.close()
         # Held until now, since Windows throws away unread samples when the last holder of an end dies.
         self._far_end.close()
-
-
-def _new_buffer() -> memoryview:
-    return np.empty(BUFFER_BYTES, np.uint8).data  # a bytearray would be cleared first
 
 
 def _socket_pair() -> tuple[socket.socket, socket.socket]:

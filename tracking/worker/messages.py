@@ -21,7 +21,6 @@ import struct
 from dataclasses import dataclass
 from typing import Any
 
-LARGE = 1 << 16
 _LENGTHS = struct.Struct("<II")
 
 
@@ -29,7 +28,7 @@ _LENGTHS = struct.Struct("<II")
 class Message:
     kind: str
     fields: dict[str, Any]
-    payload: bytes | memoryview
+    payload: bytes
 
 
 def encode(kind: str, payload: bytes = b"", **fields: object) -> bytes:
@@ -38,10 +37,7 @@ def encode(kind: str, payload: bytes = b"", **fields: object) -> bytes:
 
 
 class Decoder:
-    """Rebuilds messages from bytes, however they were split on the way.
-
-    A payload of LARGE bytes or more is a view of what was fed, which spares a picture a copy. So do not reuse that.
-    """
+    """Rebuilds messages from bytes, however they were split on the way."""
 
     def __init__(self) -> None:
         self._pending = bytearray()
@@ -49,23 +45,24 @@ class Decoder:
     def feed(self, data: bytes | memoryview) -> list[Message]:
         if self._pending:
             self._pending += data
-            data = memoryview(self._pending)
-        messages, used = _whole_messages(memoryview(data))
-        if used or not self._pending:
-            self._pending = bytearray(data[used:])
+            messages, used = _whole_messages(self._pending)
+            del self._pending[:used]
+        else:  # the usual case, which spares a picture one copy
+            messages, used = _whole_messages(data)
+            self._pending += data[used:]
         return messages
 
 
-def _whole_messages(view: memoryview) -> tuple[list[Message], int]:
-    """The messages at the start of `view`, and how many bytes they take."""
+def _whole_messages(data: bytes | bytearray | memoryview) -> tuple[list[Message], int]:
+    """The messages at the start of `data`, and how many bytes they take."""
     messages, used = [], 0
-    while (start := used + _LENGTHS.size) <= len(view):
-        text_length, payload_length = _LENGTHS.unpack_from(view, used)
-        middle = start + text_length
-        if middle + payload_length > len(view):
-            break
-        used = middle + payload_length
-        kind, fields = json.loads(str(view[start:middle], "ascii"))
-        payload = view[middle:used]
-        messages.append(Message(kind, fields, payload if payload_length >= LARGE else bytes(payload)))
+    with memoryview(data) as view:
+        while (start := used + _LENGTHS.size) <= len(view):
+            text_length, payload_length = _LENGTHS.unpack_from(view, used)
+            middle = start + text_length
+            if middle + payload_length > len(view):
+                break
+            used = middle + payload_length
+            kind, fields = json.loads(str(view[start:middle], "ascii"))
+            messages.append(Message(kind, fields, bytes(view[middle:used])))
     return messages, used
