@@ -24,10 +24,9 @@ def without_the_active_model(arguments: list[str]) -> int:
 
 def with_hindsight(arguments: list[str]) -> int:
     """The take that baking would key."""
-    from face_puppet.tracking.offline import track_with_hindsight
+    from face_puppet.tracking.clips import track_for_baking
 
-    with patch("face_puppet.commands.track.track_causally") as track:
-        track.side_effect = lambda frames, *rest: track_with_hindsight(list(frames).copy, *rest)
+    with patch("face_puppet.commands.track.track_as_live", track_for_baking):
         return main(arguments)
 
 

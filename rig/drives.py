@@ -29,6 +29,10 @@ def signals_of(values: Floats, mirrored: bool, stretch: Floats | None) -> Floats
     sources = np.concatenate([values[:, : len(NAMES)], shapes_of(values)], axis=1)
     if mirrored:
         sources = sources[:, MIRROR_ORDER] * MIRROR_SIGNS
+    if len(values) == 1 and stretch is None:  # a live pose: on one row, numpy's calls cost five times Blender's
+        row = sources[0].tolist()
+        head, gaze = row[ANGLES], [*(row[index] for index in _GAZE_ANGLES), 0]
+        return np.array([[*row, *rotations.vector_of(head), *rotations.vector_of(gaze)]])
     angles = np.zeros((len(values), 2, 3))
     angles[:, 0], angles[:, 1, :2] = sources[:, ANGLES], sources[:, _GAZE_ANGLES]
     turns = rotations.from_angles(angles.reshape(-1, 3))

@@ -1,6 +1,9 @@
 """Runs of rotations, in the forms that Blender stores. Quaternions are (frames, 4), with w first."""
 
+import math
+
 import numpy as np
+from mathutils import Euler, Quaternion, Vector
 
 from ..tracking.arrays import Floats
 
@@ -18,6 +21,8 @@ def multiply(first: Floats, second: Floats) -> Floats:
 
 def from_vectors(vectors: Floats) -> Floats:
     """A rotation vector is the axis times the angle in radians."""
+    if len(vectors) == 1:  # quicker, for a live pose
+        return np.array([Quaternion(vectors[0].tolist())[:]])
     half = np.sqrt((vectors * vectors).sum(axis=1, keepdims=True)) / 2 + 1e-30
     return np.concatenate([np.cos(half), vectors * (np.sin(half) / half / 2)], axis=1)
 
@@ -34,6 +39,11 @@ def from_angles(degrees: Floats) -> Floats:
     (cp, cy, cr), (sp, sy, sr) = np.cos(half), np.sin(half)
     w, x = cy * cp * cr + sy * sp * sr, cy * sp * cr + sy * cp * sr
     return np.array([w, x, sy * cp * cr - cy * sp * sr, cy * cp * sr - sy * sp * cr]).T
+
+
+def vector_of(degrees: list[float]) -> Vector:
+    """The rotation vector of one pitch, yaw and roll."""
+    return Euler([math.radians(angle) for angle in degrees], "ZXY").to_quaternion().to_exponential_map()
 
 
 def rotate(quaternions: Floats, vector: Floats) -> Floats:

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -66,3 +67,12 @@ def zips(tmp_path_factory):
 @pytest.fixture(scope="session")
 def native_zip(zips):
     return zips[{"win32": "windows-x64", "darwin": "macos-arm64", "linux": "linux-x64"}[sys.platform]]
+
+
+@pytest.fixture
+def blender(shared, unavailable):
+    """The program that has a window."""
+    blender = os.environ.get("FACE_PUPPET_BLENDER", shared / "bin/blender-window")
+    if missing := [str(program) for program in (blender, "Xvfb", "ffmpeg") if not shutil.which(program)]:
+        unavailable(f"needs {' and '.join(missing)}")
+    return blender

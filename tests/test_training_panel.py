@@ -15,7 +15,7 @@ from face_puppet.operators.session.user_files import user_folder
 from face_puppet.operators.training import user_models
 from face_puppet.tracking.assets import DEFAULT_MODEL, SAMPLE_CLIP
 from face_puppet.tracking.training.corrections import Corrections
-from face_puppet.tracking.training.prompts import read_capture
+from face_puppet.tracking.training.prompts import Capture, read_capture, write_capture
 
 
 @pytest.fixture
@@ -87,8 +87,10 @@ def test_the_reviews_sliders_correct_and_exclude_the_photo_that_is_shown(add_on,
     assert (excluded.excluded, excluded.fits) == (True, {})
 
 
-def test_capture_prompts_the_performer_and_adds_its_folder_to_the_list(add_on):
+def test_capture_prompts_the_performer_and_its_folder_replaces_an_earlier_capture_on_the_list(add_on, tmp_path):
     scene = bpy.context.scene
+    write_capture(Capture(60, {}), tmp_path / "earlier")
+    add_on.add_photo_folder(directory=str(tmp_path / "earlier"))
     scene.face_puppet.source, scene.face_puppet.video_path = "FILE", str(SAMPLE_CLIP)
     add_on.capture_photos()
     job = studio.job
@@ -98,3 +100,4 @@ def test_capture_prompts_the_performer_and_adds_its_folder_to_the_list(add_on):
     studio.stop(studio.notice)
     (entry,) = scene.face_puppet_training.folders
     assert "neutral" in read_capture(Path(entry.path)).prompts.values()
+    assert (tmp_path / "earlier").exists()

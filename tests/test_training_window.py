@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 from footage import sample_photos
 from props import stand_in_webcam
-from test_window import blender, run_in_window  # noqa: F401
+from window import run_in_window
 
 from face_puppet.tracking.assets import SAMPLE_CLIP
 
 
-def test_a_new_user_captures_reviews_trains_and_tracks_with_the_model(blender, native_zip, tmp_path):  # noqa: F811
+def test_a_new_user_captures_reviews_trains_and_tracks_with_the_model(blender, native_zip, tmp_path):
     photos = sample_photos(tmp_path / "Photos")
     (photos / "empty.jpg").touch()
     with stand_in_webcam(SAMPLE_CLIP) as (address, _):

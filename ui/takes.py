@@ -7,7 +7,7 @@ from ..operators.files import draw_formats
 from ..operators.session import session
 from ..operators.session.destination import selected_take
 from ..rig.takes.editing import rename
-from ..rig.takes.storage import KEY, Record, is_take, stored_takes
+from ..rig.takes.storage import KEY, Record, is_take, noted_seconds, stored_takes
 from .sidebar import SidebarPanel
 
 
@@ -51,7 +51,7 @@ class FACE_PUPPET_UL_takes(bpy.types.UIList):
     ) -> None:
         line = layout.split(factor=0.72)
         line.prop(record, "face_puppet_name", text="", emboss=False)
-        minutes, seconds = divmod(round(record[KEY].get("seconds", 0)), 60)
+        minutes, seconds = divmod(round(noted_seconds(record)), 60)
         length = line.row()
         length.alignment = "RIGHT"
         length.label(text=f"{minutes}:{seconds:02}")

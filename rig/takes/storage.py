@@ -66,6 +66,11 @@ def noted_frames(record: Record, field: str) -> list[int]:
     return list(frames.to_list()) if hasattr(frames, "to_list") else []
 
 
+def noted_seconds(record: Record) -> float:
+    seconds = record[KEY].get("seconds")
+    return seconds if isinstance(seconds, float) and 0 <= seconds <= MAX_SECONDS else 0.0
+
+
 def store(performance: Performance, name: str) -> Record:
     """Blender numbers the name if it is taken."""
     take, scope = performance.take, performance.scope

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import bpy
 
+from ....tracking.training.prompts import FILE_NAME as CAPTURE_FILE
 from ..engagement import is_engaged, push_undo
 from ..notice import Notice
 from ..redraw import redraw_panels, redraw_viewports
@@ -54,7 +55,7 @@ class Studio:
             if scene := job.scene.find():
                 scene.face_puppet.model_path = str(job.out)
         elif isinstance(job, Capture) and job.folder.exists() and (scene := job.scene.find()):
-            add_folder(scene, job.folder)
+            _replace_captures(scene, job.folder)
         redraw_viewports()
 
     def before_loading(self) -> None:
@@ -67,6 +68,15 @@ class Studio:
         self.notice, self.report = Notice(), None
         if bpy.app.timers.is_registered(tick):
             bpy.app.timers.unregister(tick)
+
+
+def _replace_captures(scene: bpy.types.Scene, folder: Path) -> None:
+    """Earlier captures leave the list, though not the disk, since a personal model is trained on one."""
+    folders = scene.face_puppet_training.folders
+    for index, entry in reversed(list(enumerate(folders))):
+        if Path(bpy.path.abspath(entry.path), CAPTURE_FILE).exists():
+            folders.remove(index)
+    add_folder(scene, folder)
 
 
 def add_folder(scene: bpy.types.Scene, folder: Path) -> None:
