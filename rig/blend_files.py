@@ -32,6 +32,8 @@ def open_avatar(path: Path) -> Binding:
     try:
         if suffix == ".blend":
             bpy.ops.wm.open_mainfile(filepath=location, use_scripts=False)
+            if bpy.context.mode.startswith("EDIT"):  # in which no animation would show
+                bpy.ops.object.mode_set(mode="OBJECT")
         else:
             _open_empty()
             (bpy.ops.import_scene.fbx if suffix == ".fbx" else bpy.ops.import_scene.gltf)(filepath=location)

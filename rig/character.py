@@ -12,6 +12,8 @@ from ..tracking.arrays import Floats
 from .mapping.families import families
 from .mapping.spelling import Index, bare
 
+INNER_SIZE = 0.75  # of a head: a loose mesh within it that is any larger is another head
+
 
 def find_root(part: bpy.types.Object) -> bpy.types.Object:
     """The character's armature or, if it has none, the object that its meshes hang from."""
@@ -25,7 +27,7 @@ def find_root(part: bpy.types.Object) -> bpy.types.Object:
             return max(armatures, key=lambda armature: (_has_head(armature), len(armature.data.bones)))
         above = top.parent
         if above is None or (above.type != "MESH" and not _belongs_with_siblings(top, above)):
-            return top
+            return _surrounding(top)
         top = above
 
 
@@ -64,6 +66,30 @@ def _belongs_with_siblings(part: bpy.types.Object, group: bpy.types.Object) -> b
     return all((box[0] <= largest[1]).all() and (largest[0] <= box[1]).all() for box in boxes)
 
 
+def _surrounding(part: bpy.types.Object) -> bpy.types.Object:
+    """Eyes and teeth may lie in a head without being parented to it. Any other object stands for itself."""
+    return max((other for other in _loose_with(part) if _lies_in(part, other)), key=_size, default=part)
+
+
+def _loose_with(part: bpy.types.Object) -> list[bpy.types.Object]:
+    """The meshes with shape keys that nothing carries in its scenes, if it is one of them."""
+    scenes = part.users_scene if _is_loose(part) else ()
+    return list(dict.fromkeys(other for scene in scenes for other in scene.objects if _is_loose(other)))
+
+
+def _is_loose(part: bpy.types.Object) -> bool:
+    return _has_keys(part) and _carrier(part) is None
+
+
+def _lies_in(part: bpy.types.Object, head: bpy.types.Object) -> bool:
+    centre = _box(part).mean(axis=0)
+    return _size(part) < INNER_SIZE * _size(head) and bool((centre.clip(*_box(head)) == centre).all())
+
+
+def _size(part: bpy.types.Object) -> float:
+    return float(np.ptp(_box(part), axis=0).sum())
+
+
 def _has_keys(part: bpy.types.Object) -> bool:
     return part.type == "MESH" and part.data.shape_keys is not None
 
@@ -86,7 +112,9 @@ class Character:
         if self.root.type == "ARMATURE":
             parts = [part for part in bpy.data.objects if part.type == "MESH" and self._carries(part)]
         else:
-            parts = [part for part in (self.root, *self.root.children_recursive) if part.type == "MESH"]
+            inner = [part for part in _loose_with(self.root) if _lies_in(part, self.root)]
+            family = (part for top in (self.root, *inner) for part in (top, *top.children_recursive))
+            parts = [part for part in family if part.type == "MESH"]
         return [part for part in parts if part.users_collection]
 
     def _carries(self, part: bpy.types.Object) -> bool:

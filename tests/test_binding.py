@@ -167,6 +167,18 @@ def test_meshes_under_one_empty_are_one_head_only_if_they_touch(distance, togeth
         assert bool(key_values(face)) == together
 
 
+@pytest.mark.parametrize("chosen", ["Face", "Teeth"])
+def test_loose_meshes_inside_a_head_belong_to_it_but_a_second_head_does_not(chosen):
+    sizes_and_places = {"Face": (1, 0), "Teeth": (0.3, 0.2), "Twin": (0.9, -0.4), "Doll": (0.3, 2)}
+    for name, (size, x) in sizes_and_places.items():
+        bpy.ops.mesh.primitive_cube_add(size=size, location=(x, 0, 0))
+        bpy.context.object.name = name
+        for key in ("Basis", "jawOpen"):
+            bpy.context.object.shape_key_add(name=key).value = 0
+    with posed(bpy.data.objects[chosen], jaw_drop=1):
+        assert {mesh.name for mesh in bpy.data.objects if key_values(mesh)} == {"Face", "Teeth"}
+
+
 @pytest.mark.parametrize("degrees", [37, 90, 180, -90])
 def test_a_character_without_eye_bones_may_face_any_way_in_its_armature(degrees):
     stance = Quaternion(CROWN, math.radians(degrees))

@@ -96,6 +96,14 @@ def test_a_blend_avatar_keeps_its_rate_and_its_file(run, tmp_path, wink, clean_s
     assert (tmp_path / "hero.blend").read_bytes() == original
 
 
+def test_an_avatar_that_was_saved_in_edit_mode_plays_when_the_result_is_opened(run, tmp_path, wink, clean_scene):
+    add_armature()
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "hero.blend"))
+    run("bake", wink, "--avatar", "hero.blend", "--out", "out.blend")
+    assert opened(tmp_path / "out.blend").objects["Figure"].mode == "OBJECT"
+
+
 def test_a_live_link_take_is_baked_with_all_its_shapes_and_stored(run, tmp_path, shared):
     run("bake", shared / "data/formats/livelink.csv", "--out", "out.blend")
     assert scene_rate(opened(tmp_path / "out.blend")) == pytest.approx(60, abs=0.1)
