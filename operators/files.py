@@ -12,7 +12,7 @@ from ..tracking.formats.export import export
 from ..tracking.take_csv import read_take
 from ..tracking.tuning import Tuning
 from .base import RELATIVE_PATH, PuppetOperator
-from .paths import chosen_file
+from .paths import chosen_file, file_stem
 from .session import session
 from .session.destination import Destination, scene_target, selected_take
 from .session.notice import Notice
@@ -107,7 +107,7 @@ class FACE_PUPPET_OT_export_take(TakeOperator, ExportHelper):
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         record = selected_take(context.scene)
         assert record
-        name = bpy.path.clean_name(record.name) + "_livelink" * (self.format == "LIVELINK")
+        name = (file_stem(record.name) or "Take") + "_livelink" * (self.format == "LIVELINK")
         self.filepath = str(Path(bpy.data.filepath).parent / (name + self.filename_ext))
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}

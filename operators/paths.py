@@ -1,10 +1,13 @@
 """The paths that users give in Blender."""
 
+import re
 from pathlib import Path
 
 import bpy
 
 from ..tracking.errors import PuppetError
+
+LONGEST_NAME = 60  # characters
 
 
 def chosen_path(text: str) -> Path:
@@ -21,3 +24,8 @@ def chosen_file(text: str, what: str) -> Path:
     if not text or text.endswith(("/", "\\")):
         raise PuppetError(f"Choose {what}")
     return chosen_path(text)
+
+
+def file_stem(name: str) -> str:
+    """A user's name for something, without what no file's name may hold on Windows. It may be empty."""
+    return re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name)[:LONGEST_NAME].strip(". ")

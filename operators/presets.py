@@ -10,7 +10,7 @@ from ..rig.mapping.stored import store_mapping
 from ..tracking.errors import printable
 from .base import RELATIVE_PATH
 from .mapping import MappingOperator, target_character
-from .paths import chosen_file
+from .paths import chosen_file, file_stem
 
 
 class FACE_PUPPET_OT_save_preset(MappingOperator, ExportHelper):
@@ -25,7 +25,7 @@ class FACE_PUPPET_OT_save_preset(MappingOperator, ExportHelper):
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        self.filepath = f"{bpy.path.clean_name(target_character(context).root.name)}.json"
+        self.filepath = (file_stem(target_character(context).root.name) or "Preset") + self.filename_ext
         return set(ExportHelper.invoke(self, context, event))
 
     def run(self, context: bpy.types.Context) -> None:

@@ -15,6 +15,7 @@ from .base import PuppetOperator
 from .recording import keying_obstacle
 from .session import session
 from .session.destination import Destination, baked_notice, selected_take
+from .session.notice import Notice
 from .session.tuning import key_tolerance, scene_scope, scene_tuning
 
 
@@ -120,6 +121,8 @@ class FACE_PUPPET_OT_delete_take(TakeOperator):
         session.stop_review()
         session.release_puppet()
         self.report({"INFO"}, f"{record.name} was deleted. Undo brings it back")
+        if session.keys_notice.text.startswith(f"{record.name}: ") and not session.keys_notice.kept_take:
+            session.keys_notice = Notice()
         delete(record, scene)
 
 

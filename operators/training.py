@@ -1,6 +1,5 @@
 """Choosing photos, training on them, and choosing a model."""
 
-import re
 import time
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from bpy.props import StringProperty
 
 from .base import RELATIVE_PATH, PuppetOperator
 from .live import permitted_address, source_obstacle
-from .paths import chosen_path
+from .paths import chosen_path, file_stem
 from .session import session
 from .session.notice import Notice
 from .session.training import studio, tick
@@ -18,7 +17,6 @@ from .session.training.state import TICK_SECONDS, add_folder
 from .session.user_files import unused_path, user_folder
 
 BUSY = "Wait for the training, review or capture to end, or cancel it"
-LONGEST_NAME = 60  # characters
 
 
 def photo_folders(scene: bpy.types.Scene) -> list[str]:
@@ -112,9 +110,7 @@ class FACE_PUPPET_OT_train(PuppetOperator):
 
     def run(self, context: bpy.types.Context) -> None:
         scene = context.scene
-        # What no file's name may hold on Windows.
-        name = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", scene.face_puppet_training.model_name)[:LONGEST_NAME].strip(". ")
-        out = unused_path(user_folder("models"), name or "Model", ".npz")
+        out = unused_path(user_folder("models"), file_stem(scene.face_puppet_training.model_name) or "Model", ".npz")
         studio.start(Training(photo_folders(scene), wireframe_path(scene), out, scene))
         if bpy.app.background:  # no timer will fire, and a script expects its model on return
             while tick():

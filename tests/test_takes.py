@@ -170,6 +170,15 @@ def test_deleting_the_only_take_does_not_leave_the_face_in_mid_expression(add_on
     assert (face(10), turn(10), len(bpy.data.actions)) == ({}, 0, 0)
 
 
+def test_the_panel_no_longer_says_that_a_deleted_take_is_keyed(add_on, settings, bring):
+    first, _ = bring(name="First", jaw_drop=1), bring(name="Second", jaw_drop=1)
+    settings.take = first
+    add_on.delete_take()
+    assert session.keys_notice.text.startswith("Second: keyed")
+    add_on.delete_take()
+    assert not session.keys_notice.text
+
+
 def test_a_gap_is_marked_once_however_often_it_is_baked(add_on, settings, bring, clean_scene):
     clean_scene.timeline_markers.new("Mine", frame=25)
     take = make_take(np.arange(96) / 24, jaw_drop=1)

@@ -43,7 +43,7 @@ def test_a_new_user_records_plays_tunes_and_exports_a_take(blender, shared, nati
     assert max(report["jaw"]) > 0.3
     assert np.multiply(report["jaw at half the gain"], 2) == pytest.approx(report["jaw"], abs=1e-5)
     assert report["jaw after undo"] == report["jaw"]
-    assert (tmp_path / "sample_clip.fap").read_text().startswith("2.1 sample_clip 25 ")
+    assert (tmp_path / "顔_ é.fap").read_text().split()[:3:2] == ["2.1", "25"]
     assert not report["libraries in Blender"]
     assert wireframe_pixels(tmp_path / "recording.png") > wireframe_pixels(tmp_path / "baked.png") + 300
 

@@ -41,6 +41,7 @@ def finish_the_shot(session, settings):
     with bpy.context.temp_override(window=window):
         bpy.ops.ed.undo()
         report["jaw after undo"] = jaw_keys()
+        bpy.context.scene.face_puppet.take.face_puppet_name = "顔: é"
         bpy.ops.wm.save_as_mainfile(filepath=str(Path(FOLDER, "shot.blend")))
         bpy.ops.face_puppet.export_take("INVOKE_DEFAULT", format="FAP")
     yield from pause(10)
@@ -49,7 +50,7 @@ def finish_the_shot(session, settings):
     window.event_simulate("MOUSEMOVE", "NOTHING", x=x, y=y)
     yield from pause()
     yield from press(x, y)
-    yield from until(Path(FOLDER, "sample_clip.fap").exists)
+    yield from until(Path(FOLDER, "顔_ é.fap").exists)
 
 
 def script():
