@@ -76,6 +76,7 @@ def script():
     yield from until(lambda: session.recording)
     report["countdown"] = session.recording.countdown
     yield from until(lambda: session.recording and session.recording.seconds > 3)
+    session.live.drain()  # or the samples would be one redraw older than the frame
     report["timeline's lead"] = (bpy.context.scene.frame_current - 1) / 24 - session.recording.seconds
     yield from screenshot("recording")
     yield from click("stop_recording", record)
