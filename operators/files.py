@@ -6,7 +6,7 @@ import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
-from ..rig.takes.storage import Performance, Record, load, store
+from ..rig.takes.storage import Performance, Record, load
 from ..tracking.errors import PuppetError, printable
 from ..tracking.formats.export import export
 from ..tracking.take_csv import read_take
@@ -14,8 +14,7 @@ from ..tracking.tuning import Tuning
 from .base import RELATIVE_PATH, PuppetOperator
 from .paths import chosen_file, file_stem
 from .session import session
-from .session.destination import Destination, scene_target, selected_take
-from .session.notice import Notice
+from .session.destination import key_or_store, selected_take
 from .session.tuning import scene_scope, scene_tuning
 from .takes import TakeOperator
 
@@ -68,11 +67,7 @@ class FACE_PUPPET_OT_import_take(PuppetOperator, ImportHelper):
         if not take.tracked.any():
             raise PuppetError(f"{path}: holds no tracked frame")
         performance = Performance(take, scene.frame_current, self.mirror, scope=scene_scope(scene))
-        if scene_target(scene):
-            session.keys_notice = Destination.in_scene(scene).bake(performance, path.stem)
-        else:
-            scene.face_puppet.take = record = store(performance, path.stem)
-            session.keys_notice = Notice(f"{record.name} is stored. Choose a target and press Bake Again to key it")
+        session.keys_notice = key_or_store(scene, performance, path.stem)
         self.report({"INFO"}, session.keys_notice.text)
 
 

@@ -5,15 +5,13 @@ from pathlib import Path
 
 import bpy
 
-from ..rig.takes.storage import store
 from ..tracking.errors import PuppetError
 from ..tracking.journal import Journal
 from .base import PuppetOperator
 from .session import session
-from .session.destination import Destination, scene_target
+from .session.destination import key_or_store
 from .session.engagement import is_rendering
 from .session.journals import journals, performance_in
-from .session.notice import Notice
 
 
 class JournalOperator(PuppetOperator):
@@ -49,11 +47,7 @@ class FACE_PUPPET_OT_recover_take(JournalOperator):
         try:
             performance = performance_in(journal)
             name = time.strftime("Recovered %H.%M", time.localtime(journal.path.stat().st_mtime))
-            if scene_target(scene):
-                session.keys_notice = Destination.in_scene(scene).bake(performance, name)
-            else:
-                scene.face_puppet.take = record = store(performance, name)
-                session.keys_notice = Notice(f"{record.name} is stored. Choose a target and press Bake Again to key it")
+            session.keys_notice = key_or_store(scene, performance, name)
         except BaseException:
             journal.close()
             raise

@@ -62,13 +62,17 @@ def add_armature(random=None, eyes=True, orientation=None):
         "head": ("neck", (0, -0.01, 1.6)),
         **({"eye.L": ("head", (0.03, -0.1, 1.7)), "eye.R": ("head", (-0.03, -0.1, 1.7))} if eyes else {}),
     }
+    return build_armature(joints, (orientation or Euler()).to_matrix(), random)
+
+
+def build_armature(joints, turn, random):
     armature = bpy.data.objects.new("Figure", bpy.data.armatures.new("Figure"))
     bpy.context.scene.collection.objects.link(armature)
     bpy.context.view_layer.objects.active = armature
     bpy.ops.object.mode_set(mode="EDIT")
     for name, (parent, joint) in joints.items():
         bone = armature.data.edit_bones.new(name)
-        bone.head = (orientation or Euler()).to_matrix() @ Vector(joint)
+        bone.head = turn @ Vector(joint)
         bone.tail = bone.head + Vector(random.normal(size=3) if random else (0, 0, 1)) / 10
         bone.roll = random.uniform(-3, 3) if random else 0
         bone.parent = armature.data.edit_bones[parent] if parent else None

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import bpy
 import numpy as np
 from mathutils import Quaternion, Vector
-from props import sample, world_rotation
+from props import build_armature, sample, world_rotation
 
 from face_puppet.rig.binding import bind
 from face_puppet.rig.posing import Poser
@@ -31,18 +31,7 @@ ARMS = {
 
 def add_skeleton(joints, turn=None, seed=0):
     """`joints` gives each bone's parent and place. The bones' axes are scrambled, as an importer's may be."""
-    random = np.random.default_rng(seed)
-    armature = bpy.data.objects.new("Figure", bpy.data.armatures.new("Figure"))
-    bpy.context.scene.collection.objects.link(armature)
-    bpy.context.view_layer.objects.active = armature
-    bpy.ops.object.mode_set(mode="EDIT")
-    for name, (parent, joint) in joints.items():
-        bone = armature.data.edit_bones.new(name)
-        bone.head = (turn or Quaternion()) @ Vector(joint)
-        bone.tail, bone.roll = bone.head + Vector(random.normal(size=3)) / 10, random.uniform(-3, 3)
-        bone.parent = armature.data.edit_bones[parent] if parent else None
-    bpy.ops.object.mode_set(mode="OBJECT")
-    return armature
+    return build_armature(joints, turn or Quaternion(), np.random.default_rng(seed))
 
 
 def add_figure(**names):

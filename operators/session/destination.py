@@ -9,7 +9,7 @@ import bpy
 from ...rig.baking import Baked, bake_new
 from ...rig.binding import bind
 from ...rig.properties import Owner
-from ...rig.takes.storage import ALL_REGIONS, Performance, Record, Scope, is_take, stored_takes
+from ...rig.takes.storage import ALL_REGIONS, Performance, Record, Scope, is_take, store, stored_takes
 from ...tracking.arrays import Floats
 from ...tracking.errors import PuppetError
 from ...tracking.take import Take
@@ -69,6 +69,14 @@ class Destination:
         baked = bake_new(performance, name, scene_tuning(scene), binding, scene, key_tolerance(scene))
         scene.face_puppet.take = baked.record
         return baked_notice(baked, performance.scope)
+
+
+def key_or_store(scene: bpy.types.Scene, performance: Performance, name: str) -> Notice:
+    """A take from a file is keyed onto the target, or only stored if there is none."""
+    if scene_target(scene):
+        return Destination.in_scene(scene).bake(performance, name)
+    scene.face_puppet.take = record = store(performance, name)
+    return Notice(f"{record.name} is stored. Choose a target and press Bake Again to key it")
 
 
 def baked_notice(baked: Baked, scope: Scope) -> Notice:

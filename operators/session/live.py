@@ -13,7 +13,7 @@ from ...tracking.arrays import Floats, Image
 from ...tracking.take import NO_FACE
 from ...tracking.tuning import Tuner, Tuning
 from ...tracking.tuning.steadying import HOLD, RELAX
-from ...tracking.worker.client import CRASHED, Worker
+from ...tracking.worker.client import CRASHED, Worker, picture_in
 from .capture import RangeTrial, Recording
 from .connection import PATIENCE, Connection
 from .notice import Notice
@@ -106,8 +106,7 @@ class Live:
             if message.kind == "sample":
                 self._hear_sample(message.fields["time"], message.fields["clock"], np.frombuffer(message.payload))
             elif message.kind == "picture":
-                shape = (message.fields["height"], message.fields["width"], 4)
-                self.picture, self._picture_asked = np.frombuffer(message.payload, np.uint8).reshape(shape), False
+                self.picture, self._picture_asked = picture_in(message), False
             else:
                 self._hear_restart()
         return bool(messages)

@@ -91,10 +91,16 @@ def frontal_areas(vertices: Floats, triangles: Ints) -> Floats:
     return areas
 
 
+def ties_fault(landmarks: Ints) -> str:
+    """Which essential landmarks the triangles' vertices lack, in words; empty if none."""
+    missing = sorted(set(anatomy.ESSENTIAL) - set(landmarks.tolist()))
+    return f"no vertex of a triangle is tied to landmark {', '.join(map(str, missing))}" if missing else ""
+
+
 def wireframe_fault(wireframe: Wireframe) -> str:
     """Why the tracker cannot work with it; empty if it can."""
-    if missing := sorted(set(anatomy.ESSENTIAL) - set(wireframe.landmarks.tolist())):
-        return f"no vertex of a triangle is tied to landmark {', '.join(map(str, missing))}"
+    if fault := ties_fault(wireframe.landmarks):
+        return fault
     if np.abs(wireframe.mean).max() > MAX_SIZE or np.ptp(wireframe.mean, axis=0).max() > MAX_SIZE:
         return f"at the scale of a face it is over {MAX_SIZE:g} centimetres across"
     if (

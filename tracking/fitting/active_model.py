@@ -9,7 +9,6 @@ import numpy as np
 from ..arrays import Floats, Image
 from ..face import anatomy
 from ..face.camera import POSE_PARAMETERS, Camera, image_movements, pixels_per_centimetre, project
-from ..face.gradient import parallax, visibility
 from ..face.warp import FacePatch, Warp, soft_patch
 from ..face.wireframe import Wireframe
 from .fit import Fit
@@ -98,7 +97,7 @@ class ActiveModel:
         """From a fit that may be a centimetre or two out, by the texture alone."""
         points = project(performer.vertices(fit), fit.pose, camera)
         patch = soft_patch(frame, points, pixels_per_centimetre(fit.pose, camera))
-        visible, _, gradient = self._view(performer, fit)
+        visible, _, gradient = performer.as_seen(fit)
         prior = Normal(self._drift, np.zeros(len(self._reach)))
         for blur in COARSENESS:
             # Blurring is linear, so the coarse residue's gradient matrix is the fine one, blurred.
@@ -116,13 +115,6 @@ class ActiveModel:
     def _rest_prior(self, fit: Fit) -> Normal:
         return Normal(self._stiffness, self._stiffness[:, POSE_PARAMETERS:] @ fit.units + self._rarity)
 
-    def _view(self, performer: Performer, fit: Fit) -> tuple[Floats, Floats, Floats]:
-        """From where the fit has the camera: each pixel's visibility and parallax, and the gradient matrix."""
-        view = fit.pose.view()
-        facing = performer.normals @ view.astype(np.float32)
-        rise = parallax(performer.slope, facing, view)
-        return performer.known * visibility(facing), rise, performer.gradient + performer.outward * rise
-
     def _weights(self, residue: Floats, visible: Floats | np.float32) -> Floats:
         misfit = cv2.blur((residue * residue).reshape(self._warp.shape), (POOL, POOL)).ravel()
         weights: Floats = np.float32(TEXTURE_WEIGHT) * visible / (misfit + np.float32(TEXTURE_ERROR**2))
@@ -130,7 +122,7 @@ class ActiveModel:
 
     def _descend(self, performer: Performer, fit: Fit, patch: FacePatch, prior: Normal, camera: Camera) -> Match:
         """Minimise the residue r(b) of Zhou and Horain's eq. 3."""
-        visible, rise, gradient = self._view(performer, fit)
+        visible, rise, gradient = performer.as_seen(fit)
         prior += self._rest_prior(fit)
         moved = math.inf
         for _ in range(ITERATIONS):

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Image
 from ..face.camera import POSE_PARAMETERS, Camera, pixels_per_centimetre, project
-from ..face.gradient import GradientModel, outward, visibility
+from ..face.gradient import GradientModel, outward, parallax, visibility
 from ..face.warp import FacePatch, Warp, soft_patch
 from ..face.wireframe import Wireframe, deform
 from ..model import Model
@@ -69,6 +69,13 @@ class Performer:
         if self._face.expressions is not None:
             texture -= fit.units.astype(np.float32) @ self._face.expressions
         return texture
+
+    def as_seen(self, fit: Fit) -> tuple[Floats, Floats, Floats]:
+        """From where the fit has the camera: each pixel's visibility and parallax, and the gradient matrix."""
+        view = fit.pose.view()
+        facing = self.normals @ view.astype(np.float32)
+        rise = parallax(self.slope, facing, view)
+        return self.known * visibility(facing), rise, self.gradient + self.outward * rise
 
     def likeness(self, texture: Floats, visible: Floats) -> float:
         """The correlation of a texture with the performer's."""

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Floats
 from ..classic.landmarks import DirectLandmarker
 from ..face.camera import POSE_PARAMETERS, pixels_per_centimetre, project
-from ..face.gradient import parallax, update_matrix, visibility
+from ..face.gradient import update_matrix
 from ..face.warp import soft_patch
 from ..finding.landmarks import Landmarks
 from ..fitting.performer import FaceModel, Performer
@@ -56,9 +56,8 @@ class Examiner:
         """(trials, vertices, 2) where eq. 6 puts the wireframe after each displacement."""
         fit, camera = photo.face.fit, photo.camera
         performer = Performer(self._face, photo.face, photo.image, camera)
-        facing = performer.normals @ fit.pose.view()
-        gradient = performer.gradient + performer.outward * parallax(performer.slope, facing, fit.pose.view())
-        update = update_matrix(gradient * np.sign(visibility(facing)))
+        visible, _, gradient = performer.as_seen(fit)
+        update = update_matrix(gradient * np.sign(visible))
         patch = soft_patch(photo.image, photo.points[:, :2], pixels_per_centimetre(fit.pose, camera))
         # The pose's steps are drawn first, so that models with different units meet the same ones.
         seed, reach, trials = self._random.integers(2**32), self._wireframe.reach(), []

@@ -9,7 +9,7 @@ from ..arrays import Floats, Ints
 from ..channels import SIDED
 from ..errors import PuppetError
 from ..face import anatomy
-from ..face.wireframe import LEAST_AREA, Wireframe, frontal_areas, wireframe_fault
+from ..face.wireframe import LEAST_AREA, Wireframe, frontal_areas, ties_fault, wireframe_fault
 from ..fitting.registration import similarity
 from ..model import load_wireframe
 from ..readout import UNIT_CHANNELS
@@ -31,8 +31,8 @@ def import_wireframe(path: Path) -> Wireframe:
     wfm = read_wfm(path)
     ties = read_ties(ties_path := map_path(path, wfm), wfm)
     used = np.unique(wfm.triangles)
-    if missing := sorted(set(anatomy.ESSENTIAL) - set(ties.landmarks[used].tolist())):
-        raise PuppetError(f"{ties_path}: no vertex of a triangle is tied to landmark {', '.join(map(str, missing))}")
+    if fault := ties_fault(ties.landmarks[used]):
+        raise PuppetError(f"{ties_path}: {fault}")
     to_head, origin = _head_frame(path, wfm.vertices[used], ties.landmarks[used])
     vertices = (wfm.vertices - origin) @ to_head
 

@@ -7,6 +7,9 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
+
+from ..arrays import Image
 from ..environment import LIBRARY_ENVIRONMENT
 from ..errors import PuppetError
 from ..limits import DECODER_LIMITS
@@ -69,6 +72,11 @@ class Worker:
         self._socket.close()
         # Held until now, since Windows throws away unread samples when the last holder of an end dies.
         self._far_end.close()
+
+
+def picture_in(message: Message) -> Image:
+    """(height, width, 4) RGBA."""
+    return np.frombuffer(message.payload, np.uint8).reshape(message.fields["height"], message.fields["width"], 4)
 
 
 def _socket_pair() -> tuple[socket.socket, socket.socket]:

@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-import numpy as np
 
 from ....rig.properties import Owner
 from ....tracking.arrays import Image
-from ....tracking.worker.client import Worker
+from ....tracking.worker.client import Worker, picture_in
 from ..choice import source_setup
 from ..notice import Notice
 
@@ -29,7 +28,7 @@ class Job:
             if message.kind == "progress":
                 self.stage, self.fraction, self.time_left = fields["stage"], fields["fraction"], fields["time_left"]
             elif message.kind == "picture":
-                self.picture = np.frombuffer(message.payload, np.uint8).reshape(fields["height"], fields["width"], 4)
+                self.picture = picture_in(message)
             elif message.kind == "end":
                 self.ending = Notice(fields["message"], fields["failed"])
             self.hear(message.kind, fields)
