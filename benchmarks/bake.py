@@ -13,7 +13,7 @@ import numpy as np
 from face_puppet.rig.animation.actions import action_curves
 from face_puppet.rig.animation.baking import bake_new
 from face_puppet.rig.animation.stored_takes import PlacedTake
-from face_puppet.rig.blend_files import open_sample_head
+from face_puppet.rig.character_files import open_sample_head
 from face_puppet.support.assets import SAMPLE_CLIP
 from face_puppet.takes.channels import INDEX, REGIONS
 from face_puppet.takes.formats.take_csv import read_take

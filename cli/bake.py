@@ -8,7 +8,8 @@ import numpy as np
 
 from ..rig.animation.baking import bake, scene_rate, set_scene_rate
 from ..rig.binding.binding import Binding
-from ..rig.blend_files import BLEND, open_character, open_sample_head, save_blend, stored_properties
+from ..rig.blend_files import BLEND, save_blend, stored_properties
+from ..rig.character_files import open_character, open_sample_head
 from ..rig.scene_settings import chosen_model, key_tolerance, scene_tuning
 from ..support.assets import DEFAULT_MODEL
 from ..support.errors import PuppetError

@@ -14,7 +14,8 @@ import cv2
 import numpy as np
 
 from ..rig.animation.baking import scene_rate, set_scene_rate
-from ..rig.blend_files import BLEND, open_sample_head, save_blend
+from ..rig.blend_files import BLEND, save_blend
+from ..rig.character_files import open_sample_head
 from ..support.arrays import Floats, Image
 from ..support.assets import DEFAULT_MODEL, SAMPLE_CLIP
 from ..support.files import FileKind, check_writable, replacing

@@ -10,6 +10,10 @@ def recording_obstacle() -> str:
     return "Stop recording first" if session.recording else ""
 
 
+def posing_obstacle() -> str:
+    return "Store or cancel the expression first" if session.posing else ""
+
+
 class PuppetOperator(bpy.types.Operator):
     """A subclass says why it cannot run in `obstacle`, and does its work in `run`, which may raise PuppetError."""
 

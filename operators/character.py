@@ -1,14 +1,13 @@
 """Adding and binding a character, and editing, saving and loading its mapping."""
 
-import math
 from dataclasses import replace
 from typing import Any
 
 import bpy
 from bpy.props import StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
-from mathutils import Euler
 
+from ..rig.anatomy.survey import forget_measurements
 from ..rig.binding.binding import clear_obstacles, mapping_of, report
 from ..rig.character import Character, find_root
 from ..rig.mapping.matching import match
@@ -22,8 +21,7 @@ from ..session import session
 from ..session.destination import scene_target
 from ..support.errors import PuppetError, printable
 from .base import PuppetOperator, recording_obstacle
-
-VIEW_DISTANCE = 0.65  # metres
+from .framing import frame_face
 
 
 class FACE_PUPPET_OT_add_sample_head(PuppetOperator):
@@ -46,12 +44,7 @@ class FACE_PUPPET_OT_add_sample_head(PuppetOperator):
             cube.hide_set(True)
             cube.hide_render = True
             self.report({"INFO"}, "The start-up cube was hidden, because the head is inside it")
-        if context.area and context.area.type == "VIEW_3D":
-            view = context.space_data.region_3d
-            view.view_perspective = "PERSP"
-            view.view_rotation = Euler((math.pi / 2, 0, 0)).to_quaternion()
-            view.view_location = armature.matrix_world @ armature.data.bones["head"].head_local
-            view.view_distance = VIEW_DISTANCE
+        frame_face(context, armature)
 
 
 def _start_up_cube(context: bpy.types.Context) -> bpy.types.Object | None:
@@ -77,6 +70,8 @@ class MappingOperator(PuppetOperator):
 
     def bind(self, character: Character, scene: bpy.types.Scene) -> None:
         root = character.root
+        session.release_puppet()
+        forget_measurements()
         if not root.library:
             kept = load_mapping(character)
             edited = bool(kept and stored_for(root).edited)
@@ -89,13 +84,15 @@ class MappingOperator(PuppetOperator):
         if not found.matched:
             self.report({"WARNING"}, f"Nothing matched on {root.name}; choose its bones and add links under Mapping")
         elif found.unmatched or found.problems:
-            self.report({"INFO"}, f"Bound {root.name}; the Character panel says what is left")
+            self.report(
+                {"INFO"}, f"Bound {root.name}, which shows {found.coverage}; the Character panel says what is left"
+            )
         else:
             self.report({"INFO"}, f"Bound {root.name}")
 
 
 class FACE_PUPPET_OT_bind(MappingOperator):
-    """Make the selected character the target, and match its shape keys and bones. A mapping that you edited is kept"""
+    """Make the selected character the target, match it, and look at its face. A mapping that you edited is kept"""
 
     bl_idname = "face_puppet.bind"
     bl_label = "Bind"
@@ -114,6 +111,7 @@ class FACE_PUPPET_OT_bind(MappingOperator):
         if character is None:
             raise PuppetError(f"{parts[0].name} has no armature, shape keys or custom properties to drive")
         self.bind(character, context.scene)
+        frame_face(context, character.root)
 
 
 class FACE_PUPPET_OT_make_overrides(MappingOperator):
@@ -155,7 +153,12 @@ def _chosen(context: bpy.types.Context) -> list[bpy.types.Object]:
 
 
 def _has_controls(character: Character) -> bool:
-    return bool(character.bones or character.key_names or any(character.properties()))
+    return bool(character.bones or character.key_names or any(character.properties()) or _has_loose_parts(character))
+
+
+def _has_loose_parts(character: Character) -> bool:
+    mapping = match(character)
+    return bool(mapping.head_object or mapping.left_eye_object)
 
 
 class FACE_PUPPET_OT_edit_mapping(MappingOperator):
@@ -169,7 +172,7 @@ class FACE_PUPPET_OT_edit_mapping(MappingOperator):
 
 
 class FACE_PUPPET_OT_match_again(MappingOperator):
-    """Replace the target's mapping with what its names match"""
+    """Replace the target's mapping with a new match of its shape keys, bones and poses"""
 
     bl_idname = "face_puppet.match_again"
     bl_label = "Match Again"
@@ -181,6 +184,7 @@ class FACE_PUPPET_OT_match_again(MappingOperator):
 
     def run(self, context: bpy.types.Context) -> None:
         character = target_character(context)
+        forget_measurements()
         store_mapping(character, match(character), edited=False)
         self.tell_result(character.root)
 

@@ -15,7 +15,7 @@ from ..session.sources import tracker_settings
 from ..session.video_bake import VideoBake
 from ..support.errors import PuppetError
 from ..takes.cut import Cut
-from .base import PuppetOperator
+from .base import PuppetOperator, posing_obstacle
 
 SECONDS = {"subtype": "TIME_ABSOLUTE", "unit": "TIME_ABSOLUTE", "precision": 2, "options": {"SKIP_SAVE"}}
 NO_TARGET = "Choose a target in the Character panel, or add the sample head"
@@ -41,11 +41,13 @@ class FACE_PUPPET_OT_record(PuppetOperator):
             return "Start tracking first"
         if session.recording:
             return "Already recording"
+        if reason := posing_obstacle():
+            return reason
         if is_rendering():
             return "Wait for the render to end"
         if session.live.range_trial:
             return "The range is being calibrated"
-        return keying_obstacle(context.scene)
+        return posing_obstacle() or keying_obstacle(context.scene)
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         if not self.properties.is_property_set("countdown"):
@@ -105,7 +107,7 @@ class FACE_PUPPET_OT_bake_video(PuppetOperator):
     def obstacle(cls, context: bpy.types.Context) -> str:
         if session.video_bake:
             return "A video is being baked"
-        return keying_obstacle(context.scene)
+        return posing_obstacle() or keying_obstacle(context.scene)
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         if self.filepath:

@@ -15,7 +15,7 @@ from ..session.destination import Destination, baked_notice, selected_take
 from ..session.feedback import Notice
 from ..support.errors import PuppetError
 from ..takes.cut import NEUTRAL_REACH
-from .base import PuppetOperator, recording_obstacle
+from .base import PuppetOperator, posing_obstacle, recording_obstacle
 from .recording import keying_obstacle
 
 
@@ -26,7 +26,8 @@ class TakeOperator(PuppetOperator):
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
-        return recording_obstacle() or ("" if selected_take(context.scene) else "Record, bake or import a take first")
+        missing = "" if selected_take(context.scene) else "Record, bake or import a take first"
+        return recording_obstacle() or posing_obstacle() or missing
 
     def run_on(self, record: Record, scene: bpy.types.Scene) -> None:
         raise NotImplementedError

@@ -3,9 +3,12 @@
 from typing import Any, TypeAlias
 
 import bpy
+import numpy as np
 
+from ..support.arrays import Floats
 from .animation.actions import played_curves
 from .animation.stored_takes import KEY
+from .drivers import drivers_on
 from .mapping.spelling import words
 
 Bone: TypeAlias = bpy.types.PoseBone
@@ -14,8 +17,24 @@ _ARM_WORDS = {"clavicle", "shoulder", "collar", "arm", "upperarm", "肩", "腕"}
 _ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
 
 
-def rotation_property(bone: Bone) -> str:
+def is_bone(control: object) -> bool:
+    return isinstance(control, bpy.types.PoseBone)
+
+
+def rotation_property(bone: Bone | bpy.types.Object) -> str:
     return _ROTATIONS.get(bone.rotation_mode, "rotation_euler")
+
+
+def rest_axes(bone: Bone) -> Floats:
+    """(3, 3) the bone's own, as columns in the armature's space."""
+    return np.array(bone.bone.matrix_local.to_3x3())
+
+
+def own_axes(bone: Bone, kind: str) -> Floats:
+    """Those that its rotation, location or scale is given in."""
+    if kind != "location" or bone.bone.use_local_location:
+        return rest_axes(bone)
+    return rest_axes(bone.parent) if bone.parent else np.eye(3)
 
 
 def is_mechanism(bone: Bone) -> bool:
@@ -33,7 +52,7 @@ def limb(bone: Bone) -> list[bpy.types.Bone]:
     return found
 
 
-def overriding(bone: Bone, kind: str = "rotation") -> list[Any]:
+def overriding(bone: Bone | bpy.types.Object, kind: str = "rotation") -> list[Any]:
     """The constraints that take the place of the bone's own rotation or location."""
     return [constraint for constraint in bone.constraints if constraint.influence > 0 and _replaces(constraint, kind)]
 
@@ -41,11 +60,21 @@ def overriding(bone: Bone, kind: str = "rotation") -> list[Any]:
 def _replaces(constraint: Any, kind: str) -> bool:
     if constraint.mute or not getattr(constraint, "target", None):
         return False
-    if constraint.type == "COPY_LOCATION":
-        return kind == "location" and not constraint.use_offset
+    if constraint.type in ("COPY_LOCATION", "COPY_SCALE"):
+        return bool(constraint.type == f"COPY_{kind.upper()}" and not constraint.use_offset)
     if constraint.type == "COPY_TRANSFORMS" or (constraint.type == "COPY_ROTATION" and kind == "rotation"):
         return bool(constraint.mix_mode == "REPLACE")
     return kind == "rotation" and constraint.type in AIMING
+
+
+def is_free(bone: Bone, kind: str = "rotation") -> bool:
+    """Whether nothing would override it, other than a bone that it looks at and that can be moved instead."""
+    driven = drivers_on(bone.id_data, bone.path_from_id(rotation_property(bone) if kind == "rotation" else kind))
+    return not driven and (not overriding(bone, kind) or (kind == "rotation" and aim_of(bone) is not None))
+
+
+def can_slide(bone: Bone) -> bool:
+    return not (bone.bone.use_connect or all(bone.lock_location))
 
 
 def subtarget(bone: Bone, constraint: Any) -> Bone | None:

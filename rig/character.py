@@ -3,16 +3,20 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeAlias
 
 import bpy
 import numpy as np
 
 from ..support.arrays import Floats
-from .mapping.families import families
-from .mapping.spelling import Index, bare
+from .drivers import Value, inputs_of
+from .mapping.bone_names import has_role, named_bones
+from .mapping.model import Link
+from .mapping.spelling import bare
 
-INNER_SIZE = 0.75  # of a head: a loose mesh within it that is any larger is another head
+Part: TypeAlias = bpy.types.Object
+# Of a head: a loose mesh within it that is any larger is another head or, if it has no keys, no hair or hat.
+INNER_SIZE, OUTER_SIZE = 0.75, 1.6
 
 
 def find_root(part: bpy.types.Object) -> bpy.types.Object:
@@ -52,38 +56,46 @@ def _carrier(part: bpy.types.Object) -> bpy.types.Object | None:
 
 
 def _has_head(armature: bpy.types.Object) -> bool:
-    bones = Index.of(tuple(armature.data.bones.keys()), of_bones=True)
-    return any(bones.find(name) for family in families() for name in family.bones.get("head", ()))
+    return any(named_bones(tuple(armature.data.bones.keys()), role) for role in ("head", "unnamed_head"))
 
 
 def _belongs_with_siblings(part: bpy.types.Object, group: bpy.types.Object) -> bool:
     """An importer's empty may hold one head in several meshes, or a whole scene."""
     members = group.children_recursive
     if armatures := sum(member.type == "ARMATURE" for member in members):
-        return armatures == 1 and not any(map(has_keys, (part, *part.children_recursive)))
+        return armatures == 1 and not any(
+            has_keys(each) and each.data.vertices for each in (part, *part.children_recursive)
+        )
     boxes = [_box(member) for member in members if has_keys(member)]
     largest = max(boxes, key=lambda box: float(np.ptp(box, axis=0).sum()), default=np.zeros((2, 3)))
     return all((box[0] <= largest[1]).all() and (largest[0] <= box[1]).all() for box in boxes)
 
 
 def _surrounding(part: bpy.types.Object) -> bpy.types.Object:
-    """Eyes and teeth may lie in a head without being parented to it. Any other object stands for itself."""
-    return max((other for other in _loose_with(part) if _lies_in(part, other)), key=_size, default=part)
+    """Eyes, teeth and hair may lie in a head without being parented to it. Any other object stands for itself."""
+    heads = (other for other in _loose_with(part) if _may_be_head(other) and _lies_in(part, other))
+    return max(heads, key=_size, default=part)
 
 
 def _loose_with(part: bpy.types.Object) -> list[bpy.types.Object]:
-    """The meshes with shape keys that nothing carries in its scenes, if it is one of them."""
+    """The other meshes that nothing carries in its scenes, if it is such a one."""
     scenes = part.users_scene if _is_loose(part) else ()
-    return list(dict.fromkeys(other for scene in scenes for other in scene.objects if _is_loose(other)))
+    return list(
+        dict.fromkeys(other for scene in scenes for other in scene.objects if other != part and _is_loose(other))
+    )
 
 
 def _is_loose(part: bpy.types.Object) -> bool:
-    return has_keys(part) and _carrier(part) is None
+    return part.type == "MESH" and _carrier(part) is None
+
+
+def _may_be_head(part: bpy.types.Object) -> bool:
+    return has_keys(part) or has_role(part.name, "head")
 
 
 def _lies_in(part: bpy.types.Object, head: bpy.types.Object) -> bool:
-    centre = _box(part).mean(axis=0)
-    return _size(part) < INNER_SIZE * _size(head) and bool((centre.clip(*_box(head)) == centre).all())
+    centre, limit = _box(part).mean(axis=0), INNER_SIZE if _may_be_head(part) else OUTER_SIZE
+    return _size(part) < limit * _size(head) and bool((centre.clip(*_box(head)) == centre).all())
 
 
 def _size(part: bpy.types.Object) -> float:
@@ -111,11 +123,26 @@ class Character:
     def meshes(self) -> list[bpy.types.Object]:
         if self.root.type == "ARMATURE":
             parts = [part for part in bpy.data.objects if part.type == "MESH" and self._carries(part)]
+            parts += [part for part in _sliders_of(parts) if part not in parts]
         else:
-            inner = [part for part in _loose_with(self.root) if _lies_in(part, self.root)]
+            loose = _loose_with(self.root) if _may_be_head(self.root) else []
+            inner = [part for part in loose if _lies_in(part, self.root)]
             family = (part for top in (self.root, *inner) for part in (top, *top.children_recursive))
             parts = [part for part in family if part.type == "MESH"]
         return [part for part in parts if part.users_collection]
+
+    def meshes_of(self, part: bpy.types.Object) -> list[bpy.types.Object]:
+        """Those that are this object or hang from it."""
+        return [mesh for mesh in self.meshes if part in lineage(mesh)]
+
+    def holding_bone(self, part: bpy.types.Object) -> str:
+        """The bone that an object hangs from, however far down, or else an empty name."""
+        for each in lineage(part):
+            held = [(each.parent, each.parent_bone)] if each.parent_type == "BONE" else []
+            held += [(tie.target, tie.subtarget) for tie in each.constraints if tie.type == "CHILD_OF"]
+            if bones := [bone for holder, bone in held if holder == self.root and bone in self.bones]:
+                return str(bones[0])
+        return ""
 
     def _carries(self, part: bpy.types.Object) -> bool:
         carrier = _carrier(part)
@@ -132,6 +159,14 @@ class Character:
         for holder in filter(None, [self.bone(bone)] if bone else dict.fromkeys(holders)):
             yield from ((holder, name) for name, value in holder.items() if isinstance(value, float))
 
+    def values(self, link: Link) -> list[Value]:
+        """The shape keys or custom properties that a link names."""
+        if link.kind == "property":
+            found = [holder for holder, name in self.properties(link.bone) if name == link.name]
+            return [Value(holder, link.name, True) for holder in found if link.part in ("", holder.id_data.name)]
+        parts = (part for part, keys in self.key_names.items() if link.name in keys and link.part in ("", part.name))
+        return list(dict.fromkeys(Value(part.data.shape_keys.key_blocks[link.name], "value", False) for part in parts))
+
     def bone(self, name: str) -> bpy.types.PoseBone | None:
         """By its name, or else by that name in another namespace."""
         if not name or name in self.bones:
@@ -140,8 +175,24 @@ class Character:
 
     def part(self, name: str) -> bpy.types.Object | None:
         """By its name, or else by that name with another number, as on a second copy of the character."""
-        parts = sorted((self.root, *self.meshes), key=lambda part: part.name != name)
-        return next((part for part in parts if name and _unnumbered(part.name) == _unnumbered(name)), None)
+        if not name:
+            return None
+        parts = (self.root, *(each for mesh in self.meshes for each in lineage(mesh)))
+        alike = (part for part in parts if _unnumbered(part.name) == _unnumbered(name))
+        return min(alike, key=lambda part: part.name != name, default=None)
+
+
+def lineage(part: bpy.types.Object) -> list[bpy.types.Object]:
+    """The object and all that it hangs from. Blender's `children_recursive` visits every object in the file."""
+    return [part, *(lineage(part.parent) if part.parent else ())]
+
+
+def _sliders_of(parts: list[bpy.types.Object]) -> list[bpy.types.Object]:
+    """The meshes without vertices whose keys these follow, as MMD Tools makes for a model's morphs."""
+    empty = [part for part in bpy.data.objects if has_keys(part) and not part.data.vertices]
+    animations = (part.data.shape_keys.animation_data for part in parts if empty and has_keys(part))
+    read = {value.holder.id_data for each in animations if each for curve in each.drivers for value in inputs_of(curve)}
+    return [part for part in empty if part.data.shape_keys in read]
 
 
 def _unnumbered(name: str) -> str:

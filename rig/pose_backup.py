@@ -19,8 +19,8 @@ POSED = ("objects", "shape_keys", "armatures", "meshes")
 PLAYED = ("scenes",)
 # A backup can arrive in a stranger's file, which must not be able to set just anything.
 RESTORABLE = frozenset(
-    ("value", "location", "delta_location", "rotation_quaternion", "rotation_euler", "rotation_axis_angle", "sync_mode")
-)
+    ("value", "location", "scale", "rotation_quaternion", "rotation_euler", "rotation_axis_angle", "sync_mode")
+) | {"delta_location", "delta_rotation_quaternion", "delta_rotation_euler"}
 
 
 def back_up(properties: Iterable[Property]) -> None:
@@ -42,6 +42,16 @@ def restore_backups(collections: Iterable[str]) -> bool:
             _restore_block(block, Owner(name, block.session_uid))
             animated |= block.animation_data is not None
     return animated
+
+
+def backed_up(block: bpy.types.ID, name: str) -> Any:
+    """The user's value of one of the block's own properties, or None if it has not been changed."""
+    with suppress(TypeError, ValueError):
+        entries = json.loads(block.get(KEY, "[]"))
+        return next(
+            (value for path, _, saved, custom, value in entries if (path, saved, custom) == ("", name, False)), None
+        )
+    return None
 
 
 def _entry(block: bpy.types.ID, target: Property) -> list[Any]:

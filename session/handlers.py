@@ -69,8 +69,8 @@ def _before_rendering(*_: object) -> None:
     """A render gets the user's pose too. Its own thread may change nothing, so it waits for the timer to do that."""
     if _on_main_thread():
         session.release_puppet()
-    elif live := session.live:
-        live.puppet.released.wait(RENDER_WAIT)
+    elif puppet := session.puppet:
+        puppet.released.wait(RENDER_WAIT)
 
 
 @persistent

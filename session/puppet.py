@@ -11,6 +11,7 @@ from ..rig.binding.posing import Poser
 from ..rig.character import find_root
 from ..rig.mapping.stored import revision
 from ..rig.properties import Owner
+from ..support.arrays import Bools
 from ..support.errors import PuppetError
 from ..takes.channels import NAMES
 from ..takes.take import Sample
@@ -19,11 +20,13 @@ from .destination import scene_target
 
 
 class Puppet:
-    def __init__(self) -> None:
+    def __init__(self, channels: Bools | None = None) -> None:
         self.sample: Sample | None = None  # the newest, tuned
         self.released = Event()  # while the target has its own pose; a render's thread waits for it
         self.released.set()
-        self._channels = measured(np.zeros(len(NAMES), bool))  # and others, from when they first move
+        self._channels = (
+            measured(np.zeros(len(NAMES), bool)) if channels is None else channels
+        )  # and others, from when they first move
         self._unseen: list[int] = np.flatnonzero(~self._channels).tolist()
         self._poser: Poser | None = None
         self._bound_to: tuple[object, ...] | None = None
@@ -40,19 +43,22 @@ class Puppet:
             self._unseen = np.flatnonzero(~self._channels).tolist()
 
     def pose(self, scene: bpy.types.Scene) -> None:
-        if self.sample is None:
-            return
+        if self.sample is not None and (poser := self.poser(scene)):
+            poser.pose(self.sample.values)
+
+    def poser(self, scene: bpy.types.Scene) -> Poser | None:
+        """For the target as it is now. None if it has nothing to drive."""
         target = scene_target(scene)
         if self._wanted(scene, target) != self._bound_to:
+            is_new = self._poser is None
             self.release()
             if target:
                 self._root = Owner("objects", find_root(target).session_uid)
                 self._bound_to = self._wanted(scene, target)
                 with suppress(PuppetError):  # the Character panel says why
-                    self._poser = Poser(bind(target, scene.face_puppet.follow_position), self._channels)
+                    self._poser = Poser(bind(target, scene.face_puppet.follow_position, is_new), self._channels)
                     self.released.clear()
-        if self._poser:
-            self._poser.pose(self.sample.values)
+        return self._poser
 
     def _wanted(self, scene: bpy.types.Scene, target: bpy.types.Object | None) -> tuple[object, ...] | None:
         """What the poser depends on. An edit of the mapping shows at once."""

@@ -2,15 +2,19 @@
 
 import bpy
 
+from ..rig.character import Character
 from ..rig.scene_settings import scene_tuning, set_gains
 from ..takes.tuning.response import calibrated_gains
 from .blender_busy import is_engaged, is_rendering, push_undo
 from .cameras import camera_list
 from .connection import Connection
 from .destination import Destination
+from .expression_posing import ExpressionPosing
 from .feedback import Notice, redraw_panels, redraw_viewports
 from .live import Live
 from .playback import Playback
+from .preview import Preview
+from .puppet import Puppet
 from .recording import Recording
 from .sources import Description
 from .video_bake import VideoBake
@@ -23,6 +27,8 @@ class Session:
         self.live: Live | None = None
         self.video_bake: VideoBake | None = None
         self.playback: Playback | None = None  # a take is playing, and the target does not follow the camera
+        self.preview: Preview | None = None  # nor does it while it shows a link or is tested,
+        self.posing: ExpressionPosing | None = None  # or while the user poses it
         self.tuning_notice = Notice()  # how the last range calibration went
         self.live_notice = Notice()  # why tracking stopped
         self.keys_notice = Notice()  # how the last recording or bake went
@@ -35,7 +41,17 @@ class Session:
 
     @property
     def busy(self) -> bool:
-        return bool(self.live or self.video_bake or self.playback or self._ended)
+        return bool(self.live or self.video_bake or self.playback or self.preview or self._ended)
+
+    @property
+    def puppet(self) -> Puppet | None:
+        """The one that may have posed the target."""
+        output = self.preview or self.live
+        return output.puppet if output else None
+
+    @property
+    def _follows_camera(self) -> bool:
+        return not (self.playback or self.preview or self.posing)
 
     def start_live(self, source: Description, scene: bpy.types.Scene) -> None:
         connection = Connection(source, scene_tuning(scene, scene.face_puppet.mirror_live))
@@ -50,6 +66,7 @@ class Session:
     def start_recording(self, destination: Destination, countdown: float = 0) -> None:
         assert self.live
         self.stop_playback()
+        self.stop_preview()
         self.live.drain()
         self.live.retune(scene := bpy.context.scene)
         self.live.recording = Recording(self.live.connection, destination, scene, countdown)
@@ -75,6 +92,7 @@ class Session:
 
     def start_playback(self, scene: bpy.types.Scene, first: int, last: int) -> None:
         self.stop_playback()
+        self.stop_preview()
         self.release_puppet()
         self.playback = Playback(scene, first, last)
         _start_timer()
@@ -84,16 +102,43 @@ class Session:
             playback.stop()
             self.playback = None
 
+    def start_preview(self, preview: Preview) -> None:
+        self.stop_playback()
+        self.release_puppet()
+        self.preview = preview
+        _start_timer()
+
+    def stop_preview(self) -> None:
+        if preview := self.preview:
+            self.preview = None
+            _hand_back(preview.puppet)
+
+    def start_posing(self, character: Character, expression: str, scene: bpy.types.Scene) -> None:
+        self.stop_playback()
+        self.stop_preview()
+        if self.live:
+            _hand_back(self.live.puppet)
+        self.posing = ExpressionPosing(character, expression, scene)
+        redraw_viewports()
+
+    def stop_posing(self) -> None:
+        if posing := self.posing:
+            self.posing = None
+            posing.put_back()
+            redraw_viewports()
+
     def release_puppet(self) -> None:
         """Put the target's own pose back, until the next sample."""
-        if self.live:
-            self.live.puppet.release()
+        if self.puppet:
+            self.puppet.release()
 
     def hear_frame(self, scene: bpy.types.Scene) -> None:
         """Keys have just overwritten the live pose. Posing again wins without muting any of the user's curves."""
         if playback := self.playback or (self.recording and self.recording.playback):
             playback.hear_frame(scene)
-        if self.live and not self.playback:
+        if self.preview:
+            self.preview.pose(scene)
+        elif self.live and self._follows_camera:
             self.live.puppet.pose(scene)
 
     def start_video_bake(self, video_bake: VideoBake) -> None:
@@ -108,6 +153,8 @@ class Session:
     def shut_down(self, reason: str) -> None:
         """Stop everything when the open file may never be saved, so that a recording's keys are not enough."""
         self.cancel_video_bake()
+        self.stop_preview()
+        self.stop_posing()
         self._end_live()
         ended, self._ended = self._ended, []
         kept = [recording.keep(reason) for recording in ended]
@@ -126,6 +173,8 @@ class Session:
         rendering = is_rendering()
         if self.playback and self.playback.over and not rendering:
             self.stop_playback()
+        if self.preview:
+            self._advance_preview(self.preview, rendering)
         if self.live:
             self._advance_live(self.live, rendering)
         if self.video_bake:
@@ -133,6 +182,13 @@ class Session:
         if self._ended and not is_engaged():
             self._key_ended()
         redraw_panels(at_once=not self.busy)
+
+    def _advance_preview(self, preview: Preview, rendering: bool) -> None:
+        if rendering or preview.over:
+            self.stop_preview()
+        else:
+            preview.pose(bpy.context.scene)
+            redraw_viewports()
 
     def _advance_live(self, live: Live, rendering: bool) -> None:
         heard, scene = live.drain(), bpy.context.scene
@@ -147,7 +203,7 @@ class Session:
             live.configure(scene)
         self._heard = heard
         if heard:
-            if not (self.playback or rendering):
+            if self._follows_camera and not rendering:
                 live.puppet.pose(scene)
             redraw_viewports()
 
@@ -164,7 +220,7 @@ class Session:
 
     def _advance_video_bake(self, video_bake: VideoBake) -> None:
         video_bake.drain()
-        if video_bake.ending and not is_engaged():
+        if video_bake.ending and not (is_engaged() or self.posing):
             video_bake.worker.close()
             self.video_bake = None
             self.keys_notice = video_bake.write()
@@ -184,9 +240,7 @@ class Session:
         if self.live_notice.failed:
             camera_list.fresh = False
         self._end_recording(live)
-        if live.puppet.release() and not is_rendering():
-            bpy.context.scene.frame_set(bpy.context.scene.frame_current)
-        redraw_viewports()
+        _hand_back(live.puppet)
 
     def _end_recording(self, live: Live) -> None:
         recording, live.recording = live.recording, None
@@ -218,6 +272,13 @@ def tick() -> float | None:
         session.shut_down("An error stopped the recording")
         raise
     return TICK_SECONDS if session.busy else None
+
+
+def _hand_back(puppet: Puppet) -> None:
+    """Put the target's own pose back for good."""
+    if puppet.release() and not is_rendering():
+        bpy.context.scene.frame_set(bpy.context.scene.frame_current)
+    redraw_viewports()
 
 
 def _start_timer() -> None:

@@ -13,6 +13,7 @@ EYE_NETWORK = ASSETS / "eyes.onnx"
 EYE_REGRESSION = ASSETS / "eyes.npy"
 MOUTH_NETWORK = ASSETS / "mouth.onnx"
 CANDIDE_MAP = ASSETS / "candide3.toml"
+FACE_MOVEMENTS = ASSETS / "face_movements.npz"
 SAMPLE_CLIP = ASSETS / "sample_clip.mp4"
 
 

@@ -1,12 +1,12 @@
-"""The editable mapping: its links, and the bones of the head."""
+"""The editable mapping: its links, and what turns as the head and the eyes do."""
 
 import re
 from typing import Any
 
 import bpy
 
-from ..operators.character import stored_mapping, target_character
-from ..rig.mapping.model import VERSION
+from ..operators.character import stored_mapping
+from ..rig.mapping.model import BONE_KINDS, VERSION
 from ..rig.mapping.sources import IMPORTED_ONLY
 from ..rig.mapping.stored import is_editable, root_of
 from ..session.destination import scene_target
@@ -14,7 +14,6 @@ from ..session.feedback import Notice
 from .character import target_report
 from .widgets import SidebarPanel, draw_notice
 
-BONE_KINDS = ("rotation", "location")
 ROW_MARGIN, LETTER_WIDTH = 120, 7.2  # pixels, at a scale of 1
 
 
@@ -93,7 +92,9 @@ class FACE_PUPPET_PT_mapping(SidebarPanel):
         self.layout.prop(stored, "seal_lips")
         # The names need the sidebar's whole width, so the buttons go underneath.
         column = self.layout.column(align=True)
-        column.template_list("FACE_PUPPET_UL_links", "", stored, "links", stored, "active", rows=6)
+        column.template_list(
+            "FACE_PUPPET_UL_links", "", stored, "links", context.window_manager.face_puppet, "link", rows=6
+        )
         row = column.row(align=True)
         row.operator("face_puppet.add_link", text="Add", icon="ADD")
         row.operator("face_puppet.remove_link", text="Remove", icon="REMOVE")
@@ -115,20 +116,23 @@ class FACE_PUPPET_PT_mapping(SidebarPanel):
 
 
 class FACE_PUPPET_PT_mapping_bones(SidebarPanel):
-    bl_label = "Head and Eye Bones"
+    bl_label = "Head and Eyes"
     bl_parent_id = "FACE_PUPPET_PT_character"
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
     def poll(cls, context: bpy.types.Context) -> bool:
-        return _is_editable(context) and bool(target_character(context).bones)
+        return _is_editable(context)
 
     def draw(self, context: bpy.types.Context) -> None:
         stored, fields = stored_mapping(context), self.fields()
-        armature = root_of(stored).data
-        for role in ("head", "neck"):
-            fields.prop_search(stored, role, armature, "bones")
-        fields.prop(stored, "neck_share")
+        root = root_of(stored)
+        if root.type == "ARMATURE":
+            for role in ("head", "neck"):
+                fields.prop_search(stored, role, root.data, "bones")
+            fields.prop(stored, "neck_share")
+        if not stored.head:
+            fields.prop(stored, "head_object")
         if target_report(context).neck_held:
             draw_notice(
                 self.layout, context, Notice("The neck stays still: it is constrained, or would move the shoulders")
@@ -138,7 +142,10 @@ class FACE_PUPPET_PT_mapping_bones(SidebarPanel):
         eyes = fields.column()
         eyes.active = stored.use_eye_bones
         for role in ("left_eye", "right_eye"):
-            eyes.prop_search(stored, role, armature, "bones")
+            if root.type == "ARMATURE" and not getattr(stored, f"{role}_object"):
+                eyes.prop_search(stored, role, root.data, "bones")
+            if not getattr(stored, role):
+                eyes.prop(stored, f"{role}_object")
 
 
 CLASSES = (FACE_PUPPET_UL_links, FACE_PUPPET_PT_mapping, FACE_PUPPET_PT_mapping_bones)

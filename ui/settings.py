@@ -3,12 +3,16 @@
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
 
+from ..operators.character import stored_mapping
 from ..rig import tuning_settings
+from ..rig.mapping.sources import SOURCE_INDEX, caption_of
 from ..rig.paths import RELATIVE_PATH
 from ..rig.scene_settings import BakeSettings
 from ..session.cameras import camera_list
-from ..session.destination import selected_take
+from ..session.destination import scene_target, selected_take
+from ..session.preview import LINK_SECONDS, Preview, Step
 from ..session.sources import SOURCE_KINDS
+from ..session.state import session
 
 RESOLUTIONS = ((640, 480), (1280, 720), (1920, 1080))
 
@@ -149,12 +153,28 @@ class SceneSettings(BakeSettings, bpy.types.PropertyGroup):
         del bpy.types.Scene.face_puppet
 
 
+def _link(_settings: object) -> int:
+    return int(stored_mapping(bpy.context).active) if scene_target(bpy.context.scene) else 0
+
+
+def _show_link(_settings: object, index: int) -> None:
+    if not (scene_target(bpy.context.scene) and 0 <= index < len((stored := stored_mapping(bpy.context)).links)):
+        return
+    stored.active, source = index, stored.links[index].source
+    if source in SOURCE_INDEX and not (session.recording or session.posing):
+        session.start_preview(Preview([Step(source, caption_of(source))], LINK_SECONDS))
+
+
 class UnsavedSettings(bpy.types.PropertyGroup):
     """Kept on the window manager, whose properties never reach a file."""
 
     stream_url: StringProperty(
         name="Address",
         description="The stream's http:// or rtsp:// address. It is not saved, since it may hold a password",
+    )
+    link: IntProperty(name="Link", description="Click a link to see it on the character", get=_link, set=_show_link)
+    mirror_expression: BoolProperty(
+        name="Mirror", description="Make the other side of the face from the one that you pose", default=True
     )
 
     @classmethod

@@ -21,6 +21,10 @@ def _draw() -> None:
         draw_prompt(str(recording.countdown), 120)
     elif session.live and (trial := session.live.range_trial):
         draw_prompt(f"Make your biggest faces: {trial.seconds_left}", 28)
+    elif session.preview:
+        draw_prompt(session.preview.label, 28)
+    elif session.posing:
+        draw_prompt(f"Pose: {session.posing.expression.label}", 20)
 
 
 def _draw_camera() -> None:

@@ -204,6 +204,6 @@ def _write(layer: Layer, paths: dict[str, _Keys], name: str) -> None:
     for data_path, keys in paths.items():
         for index, component in enumerate(keys.values.T):
             curves.write_curve(holder, data_path, index, keys.frames, component)
-    curves.note_rest(layer.action, {data_path: keys.rest.tolist() for data_path, keys in paths.items()})
+    curves.note_rest(layer, {data_path: keys.rest.tolist() for data_path, keys in paths.items()})
     if not HAS_SLOTS and layer.strip is None:
         stash(layer.block.animation_data, name)

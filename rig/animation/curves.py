@@ -9,12 +9,13 @@ import bpy
 import numpy as np
 
 from ...support.arrays import Floats, Ints
-from .actions import action_curves
+from .actions import action_curves, played_curves
 from .layers import Layer
 from .stored_takes import KEY
 
 GROUP = "Face Puppet"
 REST, CHECKSUM = "face_puppet_rest", "face_puppet_checksum"  # custom properties of the action
+OWN_REST = "_face_puppet_rest"  # of an object
 LINEAR = 1  # the value of Keyframe.interpolation's 'LINEAR', as foreach_set takes it
 _LAST_STEP = re.compile(r'(.*?)(?:\.?(\w+)|\["((?:[^"\\]|\\.)*)"\])', re.DOTALL)
 
@@ -30,9 +31,27 @@ def write_curve(holder: Any, data_path: str, index: int, frames: Ints, values: F
     curve.update()
 
 
-def note_rest(action: bpy.types.Action, rest: dict[str, list[float]]) -> None:
-    """Remember each data path's neutral value."""
-    action[REST] = json.dumps(json.loads(action.get(REST, "{}")) | rest)
+def note_rest(layer: Layer, rest: dict[str, list[float]]) -> None:
+    """Remember each data path's neutral value. An object keeps its own deltas, since objects share the action."""
+    deltas = {path: value for path, value in rest.items() if path.startswith("delta_")}
+    layer.action[REST] = json.dumps(json.loads(layer.action.get(REST, "{}")) | rest)
+    if deltas:
+        layer.block[OWN_REST] = json.dumps(json.loads(layer.block.get(OWN_REST, "{}")) | deltas)
+
+
+def noted_rest(block: bpy.types.ID, data_path: str) -> list[float] | None:
+    """The neutral value of one of an object's deltas, if a take has keyed it."""
+    noted = [action for action in _keying(block, data_path) if REST in action]  # 0.2.0 noted it only there
+    rest: dict[str, list[float]] = _rests(block, noted[0]) if noted else json.loads(block.get(OWN_REST, "{}"))
+    return rest.get(data_path)
+
+
+def _keying(block: bpy.types.ID, data_path: str) -> list[bpy.types.Action]:
+    return [curve.id_data for curve in played_curves(block) if curve.data_path == data_path]
+
+
+def _rests(block: bpy.types.ID, action: bpy.types.Action) -> Any:
+    return json.loads(action.get(REST, "{}")) | json.loads(block.get(OWN_REST, "{}"))
 
 
 def keyed_paths(layer: Layer) -> set[str]:
@@ -41,12 +60,14 @@ def keyed_paths(layer: Layer) -> set[str]:
 
 def clear_curves(layer: Layer) -> None:
     """Remove the take's curves, and put what they moved at rest: Blender would leave it in mid-expression."""
-    rest, curves = json.loads(layer.action.get(REST, "{}")), layer.holder.fcurves
+    rest, curves = _rests(layer.block, layer.action), layer.holder.fcurves
     for curve in _own_curves(layer):
         neutral = rest.get(curve.data_path, [0.0] if curve.data_path.endswith(".value") else None)  # a renamed key
         if neutral and curve.array_index == 0:
             _assign(layer.block, curve.data_path, neutral)
         curves.remove(curve)
+    if not any(_keying(layer.block, path) for path in json.loads(layer.block.get(OWN_REST, "{}"))):
+        layer.block.pop(OWN_REST, None)
 
 
 def _own_curves(layer: Layer) -> list[bpy.types.FCurve]:

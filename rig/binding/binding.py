@@ -1,30 +1,33 @@
-"""Ties a take's values to one character, by the mapping that it has stored or else by matching its names."""
+"""Ties a take's values to one character, by the mapping that it has stored or else by matching it."""
 
 from dataclasses import dataclass, replace
 
 import bpy
 import numpy as np
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
 from ...support.arrays import Floats
 from ...support.errors import PuppetError
-from ...takes.channels import ANGLES, NAMES, POSITION
+from ...takes.channels import ANGLES, NAMES
 from ...takes.units import LOOK_SHAPES
 from ...takes.visemes import VISEMES
-from ..bones import Bone
+from ..anatomy.facing import Face, features_of, find_face, to_world
+from ..anatomy.survey import Survey, forget_measurements
+from ..bones import Bone, is_bone
 from ..character import Character, find_root
-from ..facing import facing, to_world
 from ..mapping.matching import match
-from ..mapping.model import ROLES, Link, Mapping
-from ..mapping.sources import FACE_SHAPES, SOURCE_INDEX, movements, shapes_shown_by
+from ..mapping.model import BONE_KINDS, OBJECT_ROLES, ROLES, Link, Mapping
+from ..mapping.sources import FACE_SHAPES, SHAPE_COUNT, SOURCE_INDEX, movements, shapes_shown_by
 from ..mapping.stored import load_mapping
-from ..properties import Owner, Property, is_addressable
+from ..properties import Owner, is_addressable
+from ..rest_pose import character_space
 from .bone_drives import BoneDrives
-from .drives import WIDTH, Curves, Drive, MoveDrive, signals_of
+from .drives import Curves, Drive, signals_of
 from .lip_measuring import assumed_lips, measure_lips
 from .lip_seal import LipSeal
+from .object_drives import ObjectDrives
 from .obstacles import Obstacle, find_obstacles, sentences
-from .value_drives import Value, ValueDrives, value_drives
+from .value_drives import ValueDrives, value_drives
 
 
 @dataclass(frozen=True)
@@ -32,10 +35,15 @@ class BindingReport:
     origin: str  # the families that were matched, or the preset
     matched: tuple[str, ...]  # movements, in words
     unmatched: tuple[str, ...]
+    shapes: frozenset[str]  # the tracked ones that it can show, with the gaze's
     problems: tuple[str, ...]  # sentences
     clearable: bool  # whether `clear_obstacles` would mend any of them
     broken: frozenset[int]  # the links that name nothing on the character
     neck_held: bool  # whether the neck had to give up its share
+
+    @property
+    def coverage(self) -> str:
+        return f"{len(self.shapes)} of the {SHAPE_COUNT} tracked shapes"
 
 
 @dataclass(frozen=True)
@@ -48,13 +56,17 @@ class Binding:
     drives: tuple[Drive, ...]
     mirrored: bool
     stretch: Floats | None  # (3, 3) the object's uneven scale, in the take's axes
-    has_visemes: bool
+    sources: frozenset[str]  # of its links
     seal: LipSeal | None = None
 
     @property
     def shortfall(self) -> str:
         """What the character lacks for a whole performance, or what is in the way, in words; empty if nothing."""
-        lacks = [f"{self.name} has no match for {', '.join(self.report.unmatched)}"] if self.report.unmatched else []
+        lacks = (
+            [f"{self.name} shows {self.report.coverage}, and has no match for {', '.join(self.report.unmatched)}"]
+            if self.report.unmatched
+            else []
+        )
         return ". ".join([*lacks, *self.report.problems])
 
     def curves(self, values: Floats) -> Curves:
@@ -62,7 +74,7 @@ class Binding:
         return self.driven_by(self.signals(values))
 
     def signals(self, values: Floats) -> Floats:
-        signals = signals_of(values, self.mirrored, self.stretch, self.has_visemes)
+        signals = signals_of(values, self.mirrored, self.stretch, not self.sources.isdisjoint(VISEMES))
         return self.seal.apply(signals) if self.seal else signals
 
     def driven_by(self, signals: Floats) -> Curves:
@@ -70,11 +82,13 @@ class Binding:
             yield from drive.curves(signals)
 
 
-def bind(part: bpy.types.Object, follow_position: bool = False) -> Binding:
-    """Bind the character that `part` belongs to."""
+def bind(part: bpy.types.Object, follow_position: bool = False, measure_again: bool = True) -> Binding:
+    """Bind the character that `part` belongs to. Where only its mapping has changed, it need not be measured again."""
+    if measure_again:
+        forget_measurements()
     plan = _Plan(part)
     binding = plan.binding(follow_position)
-    if not (plan.weights or binding.bones):
+    if not (plan.weights or binding.bones or plan.head_object or plan.eyes):
         cause = ". ".join(binding.report.problems) or "no shape key, bone or property of it is mapped"
         raise PuppetError(f"{binding.name} has nothing to drive: {cause}")
     return replace(binding, seal=plan.seal())
@@ -82,7 +96,7 @@ def bind(part: bpy.types.Object, follow_position: bool = False) -> Binding:
 
 def report(part: bpy.types.Object) -> BindingReport:
     """Also for a character that has nothing to drive."""
-    return _Plan(part).binding(False).report
+    return _Plan(part).report()
 
 
 def mapping_of(character: Character) -> Mapping:
@@ -95,67 +109,105 @@ def clear_obstacles(part: bpy.types.Object) -> None:
             setattr(*obstacle.remedy)
 
 
+def face_of(character: Character) -> Face:
+    return _Plan(character.root).face
+
+
+def face_in_world(part: bpy.types.Object) -> Face:
+    """As the character stands now."""
+    plan = _Plan(part)
+    root, head, face = plan.character.root, plan.head, plan.face
+    place = root.matrix_world @ head.matrix @ head.bone.matrix_local.inverted() if head else character_space(root)
+    _, up, forward = ((place.to_3x3() @ axis).normalized() for axis in face.axes.col)
+    axes = Matrix((up.cross(forward), up, forward)).transposed()
+    return Face(axes, np.array(place @ Vector(face.centre)), face.spacing * abs(place.median_scale))
+
+
 class _Plan:
     """A mapping's names, looked up on the character."""
 
     def __init__(self, part: bpy.types.Object) -> None:
         self.character = Character(find_root(part))
+        self.survey = survey = Survey(self.character)
         self.mapping = mapping = mapping_of(self.character)
         self.obstacles: list[Obstacle] = []
-        self.head, neck, *pair = (self._bone(getattr(mapping, role)) for role in ROLES)
-        eyes = [eye for eye in pair if eye]
-        self.axes = facing(self.character, self.head, eyes)
-        self.bones, self.values = BoneDrives(self.axes), ValueDrives()
+        self.head, neck, *eye_bones = (self._bone(getattr(mapping, role)) for role in ROLES)
+        head_object, *eyeballs = (self._object(getattr(mapping, role)) for role in OBJECT_ROLES)
+        eyes = [bone or ball for bone, ball in zip(eye_bones, eyeballs, strict=True) if bone or ball]
+        self.face = find_face(survey, self.head, eyes, features_of(survey, mapping.links))
+        self.bones, self.values, self.objects = (
+            BoneDrives(self.face.axes),
+            ValueDrives(),
+            ObjectDrives(survey, self.face),
+        )
+
         self.neck_turns = bool(self.head and self.bones.add_head(self.head, neck, mapping.neck_share))
         self.neck_held = bool(self.head and neck and mapping.neck_share and not self.neck_turns)
         self.eyes = eyes if mapping.use_eye_bones else []
-        self.bones.add_eyes(self.eyes, self.head)
+        self.bones.add_eyes([eye for eye in self.eyes if is_bone(eye)], self.head)
+        self.objects.add_eyes([eye for eye in self.eyes if not is_bone(eye)], self.bones, self.head)
+        self.head_object = None if self.head else head_object
+        if self.head_object:
+            self.objects.add_head(self.head_object)
 
         used = [(number, link) for number, link in enumerate(mapping.links) if link.enabled and link.target]
         used = [(number, link) for number, link in used if not (self.eyes and link.source in LOOK_SHAPES)]
         self.broken = frozenset(number for number, link in used if not self._add(link))
-        self.sources = {link.source for number, link in used if number not in self.broken}
+        self.links = [link for number, link in used if number not in self.broken]
         self.weights = self.values.weights()
-        self.obstacles += find_obstacles(self.character, self.weights, self.bones)
+        self.obstacles += [*find_obstacles(self.character, self.weights, self.bones), *self.objects.obstacles()]
 
     def binding(self, follow_position: bool) -> Binding:
         root = self.character.root
-        drives: list[Drive] = [*value_drives(self.weights), *self.bones.drives()]
         # The polar decomposition: a rotation, which may be a reflection too, after a stretch.
-        after, scales, before = np.linalg.svd(np.array(to_world(root, self.head) @ self.axes))
-        if follow_position and not root.library:
-            drives.append(_position_drive(root, after @ before))
+        after, scales, before = np.linalg.svd(np.array(to_world(root, self.head) @ self.face.axes))
+        if follow_position:
+            self.objects.add_position(after @ before)
         uneven = 0 < scales[2] < 0.999 * scales[0]
-        shapes = shapes_shown_by(self.sources)
+        report = self.report()
         return Binding(
             root.name,
             Owner("objects", root.session_uid),
-            self._report(shapes),
-            shapes.intersection(FACE_SHAPES),
-            tuple(bone.name for bone in self.bones.turns | self.bones.moves),
-            tuple(drives),
+            report,
+            report.shapes.intersection(FACE_SHAPES),
+            tuple(bone.name for bone in self.bones.turns | self.bones.moves | self.bones.scales),
+            (*value_drives(self.weights), *self.bones.drives(), *self.objects.drives()),
             mirrored=bool(np.linalg.det(after @ before) < 0),
             stretch=before.T * scales @ before if uneven else None,
-            has_visemes=not self.sources.isdisjoint(VISEMES),
+            sources=frozenset(link.source for link in self.links),
         )
 
     def seal(self) -> LipSeal | None:
-        """Apart from `binding`, since a panel's report cannot wait for a mesh to be measured."""
+        """Apart from `binding`, since a panel's report cannot wait for the lips to be found."""
         if not self.mapping.seal_lips:
             return None
-        return LipSeal(measure_lips(self.character, self.axes, self.values, self.bones) or assumed_lips(self.sources))
+        lips = measure_lips(self.survey, self.face.axes, self.values, self.bones)
+        return LipSeal(lips or assumed_lips({link.source for link in self.links}))
 
-    def _report(self, shapes: frozenset[str]) -> BindingReport:
+    def report(self) -> BindingReport:
+        """It counts only what really moves."""
+        survey = self.survey
+        moving = {link: survey.moves(link) for link in self.links}
+        turning = {bone: survey.bone_moves(bone.name) for bone in (self.head, *self.eyes) if bone and is_bone(bone)}
+        idle = [link.target for link in moving if not moving[link]] + [
+            bone.name for bone in turning if not turning[bone]
+        ]
+        obstacles = self.obstacles + [Obstacle("Nothing on the character moves with {}", name) for name in idle]
+        links = [link for link in moving if moving[link]]
+        shapes = shapes_shown_by(links) | (
+            set(LOOK_SHAPES) if any(turning.get(eye, True) for eye in self.eyes) else set()
+        )
         made, lacking = movements(shapes)
-        turns = bool(self.head or self.sources.intersection(NAMES[ANGLES]))
-        parts = {"head": turns, "gaze": bool(self.eyes or shapes.intersection(LOOK_SHAPES))}
-        matched = [name for name, found in (parts | {"neck": self.neck_turns}).items() if found]
+        turns = bool(turning.get(self.head) or self.head_object or any(link.source in NAMES[ANGLES] for link in links))
+        parts = {"head": turns, "gaze": not shapes.isdisjoint(LOOK_SHAPES)}
+        matched = [name for name, found in (parts | {"neck": turns and self.neck_turns}).items() if found]
         return BindingReport(
             self.mapping.origin,
             (*matched, *made),
             (*(name for name, found in parts.items() if not found), *lacking),
-            sentences(self.obstacles),
-            any(obstacle.remedy for obstacle in self.obstacles),
+            shapes,
+            sentences(obstacles),
+            any(obstacle.remedy for obstacle in obstacles),
             self.broken,
             self.neck_held,
         )
@@ -163,6 +215,10 @@ class _Plan:
     def _bone(self, name: str) -> Bone | None:
         bone = self.character.bone(name)
         return bone if name and self._usable([bone] if bone else [], name) else None
+
+    def _object(self, name: str) -> bpy.types.Object | None:
+        part = self.character.part(name)
+        return part if name and self._usable([part] if part else [], name) else None
 
     def _usable(self, holders: list[bpy.types.bpy_struct], name: str) -> bool:
         if not holders:
@@ -179,28 +235,12 @@ class _Plan:
         if link.source not in SOURCE_INDEX:
             self.obstacles.append(Obstacle("No channel is called {}", link.source))
             return False
-        if link.kind in ("rotation", "location"):
+        if link.kind in BONE_KINDS:
             if bone := self._bone(link.bone):
                 self.bones.add_link(bone, link)
             return bone is not None
-        values = dict.fromkeys(self._values(link))
+        values = self.character.values(link)
         for value in values:
             if is_addressable(value.holder.id_data):
                 self.values.add_link(value, link)
         return self._usable([value.holder for value in values], link.name)
-
-    def _values(self, link: Link) -> list[Value]:
-        if link.kind == "property":
-            found = [holder for holder, name in self.character.properties(link.bone) if name == link.name]
-            return [Value(holder, link.name, True) for holder in found if link.part in ("", holder.id_data.name)]
-        parts = (part for part, keys in self.character.key_names.items() if link.name in keys)
-        chosen = (part for part in parts if link.part in ("", part.name))
-        return [Value(part.data.shape_keys.key_blocks[link.name], "value", False) for part in chosen]
-
-
-def _position_drive(root: bpy.types.Object, to_world_axes: Floats) -> MoveDrive:
-    """Slides the whole character by its delta location, which adds to its own animation and stretches no neck."""
-    parent = root.parent.matrix_world @ root.matrix_parent_inverse if root.parent else Matrix()
-    weights = np.zeros((3, WIDTH))
-    weights[:, POSITION] = np.array(parent.to_3x3().inverted_safe()) @ to_world_axes / 100
-    return MoveDrive(Property.of(root, "delta_location"), weights)

@@ -7,7 +7,18 @@ import numpy as np
 from mathutils import Matrix, Vector
 
 from ...support.arrays import Floats
-from ..bones import Bone, aim_of, can_be_held, inherited_share, looking_at, overriding, rotation_property, shoulders_on
+from ..bones import (
+    Bone,
+    aim_of,
+    can_be_held,
+    inherited_share,
+    looking_at,
+    overriding,
+    own_axes,
+    rest_axes,
+    rotation_property,
+    shoulders_on,
+)
 from ..mapping.model import BONE_AXES, CHARACTER_AXES, Link
 from ..mapping.sources import SOURCE_INDEX
 from ..properties import Property
@@ -19,17 +30,19 @@ class BoneDrives:
         self._axes = np.array(axes)
         self.turns: defaultdict[Bone, Floats] = defaultdict(lambda: np.zeros((3, WIDTH)))
         self.moves: defaultdict[Bone, Floats] = defaultdict(lambda: np.zeros((3, WIDTH)))
+        self.scales: defaultdict[Bone, Floats] = defaultdict(lambda: np.zeros((3, WIDTH)))
+        self.by_kind = {"rotation": self.turns, "location": self.moves, "scale": self.scales}
         self._swings: defaultdict[Bone, list[Swing]] = defaultdict(list)
         self._bases: dict[Bone, Matrix] = {}
 
     def add_link(self, bone: Bone, link: Link) -> None:
-        frame = _rest_axes(bone) if link.kind == "rotation" else _location_axes(bone)
+        frame = own_axes(bone, link.kind)
         if link.axis in BONE_AXES:
             direction = np.eye(3)[BONE_AXES.index(link.axis)]
         else:
             direction = frame.T @ self._axes[:, CHARACTER_AXES.index(link.axis)]
-        weights, gain = (self.turns, np.radians(link.gain)) if link.kind == "rotation" else (self.moves, link.gain)
-        weights[bone][:, SOURCE_INDEX[link.source]] += gain * direction
+        gain = np.radians(link.gain) if link.kind == "rotation" else link.gain
+        self.by_kind[link.kind][bone][:, SOURCE_INDEX[link.source]] += gain * direction ** (1 + (link.kind == "scale"))
 
     def add_head(self, head: Bone, neck: Bone | None, share: float) -> bool:
         """Returns whether the neck takes its share. It does not if it is constrained or would move the shoulders."""
@@ -50,10 +63,13 @@ class BoneDrives:
             if not (lookers := looking_at(eye)):
                 self._turn(eye, GAZE_TURN)
                 continue
-            self._swing(eye, GAZE_TURN, sum((each.bone.head_local for each in lookers), Vector()) / len(lookers))
-            carriers = (eye, *eye.parent_recursive)
-            if head and not any(carrier == head or carrier.constraints for carrier in carriers):
-                self._swing(eye, HEAD_TURN, head.bone.head_local)
+            self.add_aim(eye, sum((each.bone.head_local for each in lookers), Vector()) / len(lookers), head)
+
+    def add_aim(self, target: Bone, pivot: Vector, head: Bone | None) -> None:
+        """Eyes at the pivot look at this bone."""
+        self._swing(target, GAZE_TURN, pivot)
+        if head and not any(carrier == head or carrier.constraints for carrier in (target, *target.parent_recursive)):
+            self._swing(target, HEAD_TURN, head.bone.head_local)
 
     def moved_by(self, signals: Floats) -> list[Bone]:
         return [bone for bone in self.turns | self.moves if np.any(self.motion(bone, signals))]
@@ -61,7 +77,10 @@ class BoneDrives:
     def motion(self, bone: Bone, signals: Floats) -> tuple[Floats, Floats]:
         """The (frames, 3) rotation vectors and shifts that links give it, in the character's axes."""
         still = np.zeros((3, WIDTH))
-        turn, move = _rest_axes(bone) @ self.turns.get(bone, still), _location_axes(bone) @ self.moves.get(bone, still)
+        turn, move = (
+            rest_axes(bone) @ self.turns.get(bone, still),
+            own_axes(bone, "location") @ self.moves.get(bone, still),
+        )
         return signals @ turn.T @ self._axes, signals @ move.T @ self._axes
 
     def drives(self) -> Iterator[TurnDrive | MoveDrive]:
@@ -71,12 +90,13 @@ class BoneDrives:
         for bone, weights in self.moves.items():
             swings, start = tuple(self._swings[bone]), np.array(self._bases.get(bone, Matrix()).translation)
             yield MoveDrive(Property.of(bone, "location"), weights, swings, start)
+        yield from (MoveDrive(Property.of(bone, "scale"), weights, base=1.0) for bone, weights in self.scales.items())
 
     def _turn(self, bone: Bone, weights: Floats) -> None:
-        self.turns[bone] += _rest_axes(bone).T @ self._axes @ weights
+        self.turns[bone] += rest_axes(bone).T @ self._axes @ weights
 
     def _swing(self, bone: Bone, weights: Floats, pivot: Vector, start: Vector | None = None) -> None:
-        to_local = _location_axes(bone).T
+        to_local = own_axes(bone, "location").T
         arm = to_local @ np.array((start or bone.bone.head_local) - pivot)
         self._swings[bone].append(Swing(to_local @ self._axes @ weights, arm))
         self.moves[bone] += 0
@@ -89,13 +109,3 @@ class BoneDrives:
         self._bases[shoulder] = rest.inverted() @ held
         self._turn(shoulder, -share * HEAD_TURN)
         self._swing(shoulder, -share * HEAD_TURN, neck.bone.head_local, held.translation)
-
-
-def _rest_axes(bone: Bone) -> Floats:
-    return np.array(bone.bone.matrix_local.to_3x3())
-
-
-def _location_axes(bone: Bone) -> Floats:
-    if bone.bone.use_local_location:
-        return _rest_axes(bone)
-    return _rest_axes(bone.parent) if bone.parent else np.eye(3)

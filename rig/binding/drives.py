@@ -86,6 +86,31 @@ class Swing:
 
 
 @dataclass(frozen=True)
+class ObjectDrive:
+    """Turns an object about pivots, one after the other, and slides it. All is in the space of its location."""
+
+    rotation: Property | None  # its deltas, of which one may never change
+    location: Property | None
+    mode: str
+    turns: tuple[
+        tuple[Floats, Floats], ...
+    ]  # (3, signals) weights for a rotation vector, and the pivot from its origin
+    slide: Floats  # (3, signals)
+    own_rotation: Floats  # the user's own deltas
+    own_location: Floats
+
+    def curves(self, signals: Floats) -> Curves:
+        rotation, shift = np.tile(self.own_rotation, (len(signals), 1)), np.zeros((len(signals), 3))
+        for weights, pivot in self.turns:
+            turn = rotations.from_vectors(signals @ weights.T)
+            rotation, shift = rotations.multiply(turn, rotation), pivot + rotations.rotate(turn, shift - pivot)
+        if self.rotation:
+            yield self.rotation, rotations.in_mode(rotation, self.mode)
+        if self.location:
+            yield self.location, self.own_location + shift + signals @ self.slide.T
+
+
+@dataclass(frozen=True)
 class MoveDrive:
     target: Property
     weights: Floats  # (3, signals), in the axes of the location

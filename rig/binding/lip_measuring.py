@@ -5,8 +5,9 @@ from mathutils import Matrix
 
 from ...support.arrays import Floats
 from ...takes.channels import NAMES
+from ..anatomy.skin import triangles_of
+from ..anatomy.survey import Survey
 from ..bones import limb
-from ..character import Character
 from ..mapping.sources import SOURCE_INDEX
 from .bone_drives import BoneDrives
 from .deformation import Deformation
@@ -20,21 +21,22 @@ _GAPE = signals_of(np.equal(NAMES, "jawOpen")[None].astype(float), False, None)
 _JAW = INPUTS.index("jawOpen")
 
 
-def measure_lips(character: Character, axes: Matrix, values: ValueDrives, bones: BoneDrives) -> Lips | None:
+def measure_lips(survey: Survey, axes: Matrix, values: ValueDrives, bones: BoneDrives) -> Lips | None:
     """None if the mesh has no lips that part, or if drivers or constraints decide where they go."""
     moving = np.vstack([_GAPE, INPUT_SIGNALS[REFERENCE_GAPS != 0]])
-    carried = (character.bones[each.name] for bone in bones.moved_by(moving) for each in limb(bone))
+    carried = (survey.character.bones[each.name] for bone in bones.moved_by(moving) for each in limb(bone))
     if values.properties_moved_by(moving) or any(bone.constraints for bone in carried):
         return None
-    skins = (Deformation(part, character.root, axes, values, bones) for part in character.meshes)
-    for skin in sorted(skins, key=lambda skin: -skin.size):  # teeth and beards move too, and are smaller
+    # Teeth and beards move too, and are smaller.
+    for part in sorted(survey.character.meshes, key=lambda part: -np.ptp(survey.box(part), axis=0).sum()):
+        skin = Deformation(part, survey, axes, values, bones)
         if (drops := -skin.rises(_GAPE)[:, 0]).any():
             return _on(skin, drops)
     return None
 
 
 def _on(skin: Deformation, drops: Floats) -> Lips | None:
-    if (contours := find_lips(skin.points, skin.triangles, drops)) is None:
+    if (contours := find_lips(skin.points, triangles_of(skin.part), drops)) is None:
         return None
     cut, size = contours.cut, contours.millimetre
     trials = TRIAL * np.vstack([INPUT_SIGNALS, -INPUT_SIGNALS[_JAW]])

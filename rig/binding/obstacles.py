@@ -8,8 +8,9 @@ import bpy
 
 from ..bones import overriding, rotation_property
 from ..character import Character
+from ..drivers import Value, driver_on, drivers_on, inputs_of
 from .bone_drives import BoneDrives
-from .value_drives import MAX_COPIES, Value, driver_on, drivers_on, inputs_of
+from .value_drives import MAX_COPIES
 
 LISTED = 3  # names in a sentence
 
@@ -23,9 +24,9 @@ class Obstacle(NamedTuple):
 def find_obstacles(character: Character, values: Iterable[Value], bones: BoneDrives) -> Iterator[Obstacle]:
     yield from _of_values(character, dict.fromkeys(values))
     root = character.root
-    if (bones.turns or bones.moves) and root.data.pose_position == "REST":
+    if any(bones.by_kind.values()) and root.data.pose_position == "REST":
         yield Obstacle("Rest Position is on for {}", root.name, (root.data, "pose_position", "POSE"))
-    for kind, driven in (("rotation", bones.turns), ("location", bones.moves)):
+    for kind, driven in bones.by_kind.items():
         for bone in driven:
             for constraint in overriding(bone, kind):
                 yield Obstacle("A constraint overrides {}", bone.name, (constraint, "mute", True))

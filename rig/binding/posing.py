@@ -34,7 +34,10 @@ class Poser:
 
     def pose(self, values: Floats) -> None:
         """`values` are one tuned sample's."""
-        signals = self.binding.signals(values[None])
+        self.show(self.binding.signals(values[None]))
+
+    def show(self, signals: Floats) -> None:
+        """`signals` are (1, signals)."""
         blocks = {owner: owner.find() for owner in self._owners}
         for key_set in self._key_sets:
             if block := blocks[key_set.owner]:

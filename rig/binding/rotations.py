@@ -47,7 +47,8 @@ def vector_of(degrees: list[float]) -> Vector:
 
 
 def rotate(quaternions: Floats, vector: Floats) -> Floats:
-    turned = multiply(multiply(quaternions, np.append(0.0, vector)), quaternions * (1, -1, -1, -1))
+    """One vector, or one for each."""
+    turned = multiply(multiply(quaternions, np.insert(vector, 0, 0.0, axis=-1)), quaternions * (1, -1, -1, -1))
     return turned[:, 1:]
 
 

@@ -1,195 +1,172 @@
-"""Making a character's mapping from the names of its shape keys, custom properties and bones."""
+"""Making a character's mapping. What its file states comes first; then names propose, and geometry decides."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from collections import Counter
 from functools import partial
 
-import bpy
-from mathutils import Matrix, Vector
+import numpy as np
 
+from ...takes.channels import INDEX
+from ...takes.lips import GAP
 from ...takes.units import LOOK_SHAPES
 from ...takes.visemes import VISEMES, VOWELS
-from ..binding.value_drives import Value, driver_on, drivers_on
-from ..bones import Bone, aim_of, control_of, is_mechanism, limb, looking_at, overriding, rotation_property
+from ..anatomy.facing import FACE_REACH, Eye, Face, eye_centre, features_of, find_face, region_centre
+from ..anatomy.loose_parts import find_eyeballs, find_head_object
+from ..anatomy.skeleton import find_skeleton
+from ..anatomy.survey import Survey, remembered
+from ..bones import Bone, is_bone, is_free, limb
 from ..character import Character
-from ..facing import facing, key_movement
-from .families import Family, NameMatch, families
-from .model import CHARACTER_AXES, ROLES, Link, Mapping
-from .sources import FACE_SHAPES
+from .bone_links import face_bone_links, jaw_links
+from .expressions import Mirror
+from .model import BONE_KINDS, OBJECT_ROLES, ROLES, Link, Mapping
+from .named_values import FoundLinks, Matcher, value_links
+from .poses import action_links
+from .sides import on_true_sides
+from .sources import FACE_SHAPES, PLACES, shapes_shown_by
 from .speech import ENOUGH_VOWELS, with_sounds, with_stand_ins
-from .spelling import Index
+from .vrm import eye_links, tables_of
 
-JAW_DEGREES = 15.0  # for a full jaw_drop
-SKIN_ONLY = 0.2  # of the distance between the eyes: a jaw key that moves nothing further leaves the rest to its bone
+# These are in distances between the eyes.
+SKIN_ONLY = 0.08  # a jaw key that moves the chin less leaves the rest to its bone
+SAME_PLACE = 0.25
 
-FoundLinks = list[tuple[Link, Family]]
-Matcher = Callable[[tuple[str, ...]], Iterable[NameMatch]]
+PARTING = 1.5  # millimetres: vowels already show what a shape that does more to the lips' gap would
 
 
 def match(character: Character) -> Mapping:
-    head = _choose(character, _candidates(character, "head"))
-    skull = [head] if head else []
-    head = control_of(head) if head else None
-    skull += [head] if head else []
-    above = [bone for each in skull for bone in each.parent_recursive]
-    neck = next((control_of(bone) for bone in _candidates(character, "neck") if bone in above), None)
-    pair = [_find_eye(character, role, skull) for role in ("left_eye", "right_eye")]
-    eyes = [eye for eye in pair if eye]
-    # Where there is a jaw.L too, as in Rigify's face, jaw is a piece of the jawline and no hinge.
-    hinges = [bone for bone in _candidates(character, "jaw") if f"{bone.name}.L" not in character.bones]
-    jaw = _choose(character, hinges)
-    jaw = control_of(jaw) if jaw and _moves_something(character, jaw, head) else None
+    return _match(Survey(character))
 
-    found = _with_mouth(character, jaw, eyes)
-    found += _controls(character, {link.source for link, _ in found}, head, eyes)
 
-    sound = len(eyes) == 2 and all(_is_free(eye) and _moves_something(character, eye, head) for eye in eyes)
-    counts = Counter(family.name for _, family in found if family.name)
-    return Mapping(
-        **{role: bone.name for role, bone in zip(ROLES, (head, neck, *pair), strict=True) if bone},
-        use_eye_bones=sound or not any(link.source in LOOK_SHAPES for link, _ in found),
-        origin=", ".join(name for name, _ in counts.most_common()),
-        links=tuple(sorted((link for link, _ in found), key=_order)),
-    )
+@remembered
+def _match(survey: Survey) -> Mapping:
+    return _Matching(survey).mapping()
+
+
+class _Matching:
+    def __init__(self, survey: Survey) -> None:
+        self.survey, self.tables = survey, tables_of(survey.character)
+        proposed = value_links(survey, self.tables, with_sounds, survey.moves)
+        # Keys and properties of which none moves anything are there to carry curves to another program.
+        self.carries_curves = not proposed
+        self.features = features_of(survey, proposed)
+        self.skeleton = find_skeleton(survey, self.features, self.tables.bones)
+        self.eyes: list[Eye] = [eye for eye in (self.skeleton.left_eye, self.skeleton.right_eye) if eye]
+        self.eyes = self.eyes or find_eyeballs(survey, self.features)
+        self.face: Face = find_face(survey, self.skeleton.head, self.eyes, self.features)
+        if len(self.eyes) == 2:
+            self.eyes.sort(key=lambda eye: -self.face.place(eye_centre(survey, eye))[0])
+
+    def mapping(self) -> Mapping:
+        survey, skeleton = self.survey, self.skeleton
+        found, jaw = self._with_mouth()
+        found = on_true_sides(survey, self.face, found)
+        links, family = face_bone_links(survey, self.face, skeleton, self._lacking(found, jaw), jaw)
+        found |= dict.fromkeys(links, family)
+
+        pair = self.eyes if len(self.eyes) == 2 else [skeleton.left_eye, skeleton.right_eye]
+        are_bones, looks = (
+            all(is_bone(eye) for eye in self.eyes),
+            [link for link in found if link.source in LOOK_SHAPES],
+        )
+        sound = len(self.eyes) == 2 and (not are_bones or all(map(is_free, self.eyes)))
+        turned = sound or not looks
+        if self.tables.eye_ranges and not self.tables.eyes_are_bones and looks:
+            turned = False
+        elif self.tables.eye_ranges and sound and are_bones:
+            found = {link: family for link, family in found.items() if link not in looks}
+            found |= dict.fromkeys(eye_links(self.tables, *(eye.name for eye in self.eyes)), "VRM")
+            turned = False
+
+        head = None if survey.character.bones else find_head_object(survey, self.features, self.eyes, self.face)
+        bones = (skeleton.head, skeleton.neck, *(pair if are_bones else (None, None)))
+        objects = (head, *((None, None) if are_bones else pair))
+        counts = Counter(family for family in found.values() if family)
+        return Mapping(
+            **{role: each.name for role, each in zip(ROLES + OBJECT_ROLES, bones + objects, strict=True) if each},
+            use_eye_bones=turned,
+            origin=", ".join(name for name, _ in counts.most_common()),
+            links=tuple(sorted(found, key=_order)),
+        )
+
+    def _named(self, matcher: Matcher) -> FoundLinks:
+        """Keys and properties, and then actions for the shapes that those lack."""
+        survey = self.survey
+        found = value_links(survey, self.tables, matcher, self._is_in_place)
+        covered = shapes_shown_by(found)
+        posed = action_links(survey, Mirror(survey, self.face), self.face.spacing, matcher, self._is_on_face)
+        found |= {link: family for link, family in posed.items() if covered.isdisjoint(shapes_shown_by([link]))}
+        return found or (value_links(survey, self.tables, matcher, lambda _: True) if self.carries_curves else {})
+
+    def _is_in_place(self, link: Link) -> bool:
+        """Whether it moves the part of the face that its name says."""
+        if (movement := self.survey.movement(link)) is None:
+            return self.survey.moves(link)
+        place, head = self.face.place(movement.centre), self.skeleton.head
+        shares = self.survey.carriers(movement)
+        if head and shares and self.survey.following_bones((self.skeleton.neck or head).name).isdisjoint(shares):
+            return False
+        eyes, mouth = region_centre(self.features, "eyes"), region_centre(self.features, "mouth")
+        if eyes is None or mouth is None:
+            return True
+        own, other = (
+            self.face.place(each) for each in ((mouth, eyes) if PLACES[link.source] == "mouth" else (eyes, mouth))
+        )
+        from_own, from_other = (float(np.linalg.norm((place - each)[1:])) for each in (own, other))
+        misplaced = (
+            from_other < SAME_PLACE and from_own > 2 * SAME_PLACE and not link.source.startswith(("cheek", "nose"))
+        )
+        return bool(np.linalg.norm(place - own) < FACE_REACH or shares) and not misplaced
+
+    def _is_on_face(self, target: Link) -> bool:
+        """An action that is named Smile may also wave and nod."""
+        survey, head = self.survey, self.skeleton.head
+        if target.kind in BONE_KINDS and head and head.name in survey.following_bones(target.bone):
+            return False
+        if (movement := survey.movement(target)) is None:
+            return survey.moves(target) and (
+                target.kind not in BONE_KINDS or not head or target.bone in survey.following_bones(head.name)
+            )
+        if target.kind in BONE_KINDS and head and not movement.peak[0]:
+            return not survey.following_bones(head.name).isdisjoint(survey.following_bones(target.bone))
+        return bool(np.linalg.norm(self.face.place(movement.centre)) < FACE_REACH)
+
+    def _with_mouth(self) -> tuple[FoundLinks, Bone | None]:
+        """And the jaw bone, if it alone opens the mouth. A jaw key is best, then a set of vowels, then that bone."""
+        jaw, found = self.skeleton.jaw, self._named(with_sounds)
+        has_key = any(link.source == "jawOpen" for link in found)
+        vowels = {link.target for link in found if link.source in VOWELS}
+        if has_key or (jaw and len(vowels) < ENOUGH_VOWELS):
+            found = self._named(partial(with_stand_ins, jaw_is_bone=not has_key))
+        openers = [link for link in found if link.source in ("jawOpen", "viseme_aa")]
+        if jaw is None or (openers and not (is_free(jaw) and self._leave_chin(openers, jaw))):
+            return found, None
+        for shape, link in jaw_links(jaw, self.face).items():
+            if self._leave_chin([each for each in found if each.source == shape], jaw):
+                found[link] = ""
+        return found, None if openers else jaw
+
+    def _leave_chin(self, links: list[Link], jaw: Bone) -> bool:
+        """Whether these only shape the skin, as Character Creator's keys do, so that the bone must turn as well."""
+        survey, on_jaw = self.survey, {each.name for each in limb(jaw)}
+        if any(link.kind != "shape_key" for link in links):
+            return False
+        moves = []
+        for part in survey.character.meshes if links else ():
+            if (shares := survey.shares(part).total(on_jaw)).max(initial=0) > 0.5:
+                keys = (value.holder for link in links for value in survey.character.values(link))
+                offsets = [survey.offsets(part, key) for key in keys if key.id_data == part.data.shape_keys]
+                chin = sum(offsets, np.zeros((len(shares), 3)))[shares > 0.9 * shares.max()]
+                moves.append(np.quantile(np.linalg.norm(chin, axis=1), 0.6))
+        return not links or max(moves, default=np.inf) < SKIN_ONLY * self.face.spacing
+
+    def _lacking(self, found: FoundLinks, jaw: Bone | None) -> set[str]:
+        """The shapes that are left to the face's bones."""
+        lacking = set(FACE_SHAPES) - shapes_shown_by(found)
+        if any(link.source == "viseme_aa" for link in found):
+            return {shape for shape in lacking if abs(GAP[INDEX[shape]]) < PARTING and not shape.startswith("jaw")}
+        # Lips can undo only a jaw whose reach is known.
+        return lacking | {"jawOpen"} if jaw else lacking if "jawOpen" in lacking else lacking - {"mouthClose"}
 
 
 def _order(link: Link) -> tuple[bool, bool, str]:
     """What the tracker moves comes first."""
     return link.source not in (*FACE_SHAPES, *VISEMES, "jaw_drop"), link.source not in LOOK_SHAPES, link.source
-
-
-def _candidates(character: Character, role: str) -> list[Bone]:
-    """The likeliest first."""
-    index = Index.of(tuple(character.bones.keys()), of_bones=True)
-    spellings = [name for family in families() for name in family.bones.get(role, ())]
-    hits = [
-        (hit.trimmed, rank, len(hit.prefix), hit.name)
-        for rank, each in enumerate(spellings)
-        for hit in index.find(each)
-    ]
-    bones = (character.bones[name] for name in dict.fromkeys(hit[-1] for hit in sorted(hits)))
-    return sorted((bone for bone in bones if not is_mechanism(control_of(bone))), key=is_mechanism)
-
-
-def _choose(character: Character, bones: list[Bone]) -> Bone | None:
-    working = (bone for bone in bones if _is_free(control_of(bone)) and _is_attached(character, bone))
-    return next(working, next(iter(bones), None))
-
-
-def _find_eye(character: Character, role: str, skull: list[Bone]) -> Bone | None:
-    for bone in _candidates(character, role):
-        if any(each in bone.parent_recursive for each in skull) or not skull or aim_of(bone) or looking_at(bone):
-            return control_of(bone)
-    return None
-
-
-def _is_free(bone: Bone) -> bool:
-    """Whether nothing would override it, other than a bone that it looks at and that can be moved instead."""
-    driven = drivers_on(bone.id_data, bone.path_from_id(rotation_property(bone)))
-    return not driven and (not overriding(bone) or aim_of(bone) is not None)
-
-
-def _is_attached(character: Character, bone: Bone) -> bool:
-    names = {each.name for each in limb(bone)}
-    return (
-        any(not names.isdisjoint(part.vertex_groups.keys()) for part in character.meshes)
-        or any(part.parent_bone in names for part in character.root.children)
-        or any(getattr(each, "subtarget", "") in names for other in character.bones for each in other.constraints)
-    )
-
-
-def _moves_something(character: Character, bone: Bone, head: Bone | None) -> bool:
-    """Exporters leave jaw and eye bones that nothing is skinned to. On a rig with no skin at all, any bone may do."""
-    return _is_attached(character, bone) or not (head and _is_attached(character, head))
-
-
-def _properties(character: Character, matcher: Matcher) -> FoundLinks:
-    found: FoundLinks = []
-    for bone in ("", *(bone.name for bone in character.bones.values() if bone.keys() and not is_mechanism(bone))):
-        held = [Value(holder, name, True) for holder, name in character.properties(bone)]
-        taken = {link.source for link, _ in found}
-        matches = matcher(tuple(value.name for value in held if not driver_on(value)))
-        found += [_link(each, "property", bone=bone) for each in matches if each.shape not in taken]
-    return found
-
-
-def _keys(character: Character, matcher: Matcher, by_property: set[str]) -> FoundLinks:
-    """A link is limited to one mesh only if the meshes that have its key disagree about it."""
-    users: defaultdict[NameMatch, list[bpy.types.Object]] = defaultdict(list)
-    for part, names in character.key_names.items():
-        keys = part.data.shape_keys.key_blocks
-        for each in matcher(names):
-            if not (each.shape in by_property and driver_on(Value(keys[each.name], "value", False))):
-                users[each].append(part)
-    alike: defaultdict[Link, dict[bpy.types.Object, Family]] = defaultdict(dict)
-    for each, parts in users.items():
-        alike[_link(each, "shape_key")[0]] |= dict.fromkeys(parts, each.family)
-
-    found: FoundLinks = []
-    for link, chosen in alike.items():
-        if len(chosen) == sum(link.name in names for names in character.key_names.values()):
-            found.append((link, chosen[max(chosen, key=lambda part: len(character.key_names[part]))]))
-        else:
-            distinct = {part.data: part for part in chosen}.values()
-            found += [(replace(link, part=part.name), chosen[part]) for part in distinct]
-    return found
-
-
-def _link(match: NameMatch, kind: str, bone: str = "") -> tuple[Link, Family]:
-    return Link(match.shape, kind, match.name, bone, gain=match.gain), match.family
-
-
-def _with_mouth(character: Character, jaw: Bone | None, eyes: list[Bone]) -> FoundLinks:
-    """All links to keys and properties. To speak with, a jaw key is best, then a set of vowels, then the jaw bone."""
-
-    def links(matcher: Matcher) -> FoundLinks:
-        found = _properties(character, matcher)
-        return found + _keys(character, matcher, {link.source for link, _ in found})
-
-    found = links(with_sounds)
-    openers = [(link, family) for link, family in found if link.source == "jawOpen"]
-    vowels = {link.name for link, _ in found if link.source in VOWELS}
-    if openers or (jaw and len(vowels) < ENOUGH_VOWELS):
-        found = links(partial(with_stand_ins, jaw_is_bone=not openers))
-    else:
-        openers = [(link, family) for link, family in found if link.source == "viseme_aa"]
-    if jaw is None or (openers and not _is_free(jaw)):
-        return found
-    if not all(_is_skin_only(character, link, family, eyes) for link, family in openers):
-        return found
-    return [*found, (Link("jaw_drop", "rotation", bone=jaw.name, gain=JAW_DEGREES), Family("", 0))]
-
-
-def _is_skin_only(character: Character, link: Link, family: Family, eyes: list[Bone]) -> bool:
-    if not (family.jaw_key_needs_bone and link.kind == "shape_key" and len(eyes) == 2):
-        return False
-    spacing = (character.root.matrix_world.to_3x3() @ (eyes[0].bone.head_local - eyes[1].bone.head_local)).length
-    parts = (part for part, names in character.key_names.items() if link.name in names)
-    reach = max(key_movement(part, link.name)[1].max(initial=0) * abs(part.matrix_world.median_scale) for part in parts)
-    return bool(0 < reach < SKIN_ONLY * spacing)
-
-
-def _controls(character: Character, covered: set[str], head: Bone | None, eyes: list[Bone]) -> FoundLinks:
-    if len(eyes) < 2:
-        return []
-    axes, spacing = facing(character, head, eyes), (eyes[0].bone.head_local - eyes[1].bone.head_local).length
-    return [
-        (link, family)
-        for family in families()
-        if family.controls and any(name in character.bones for name in family.bones["jaw"])
-        for link in _control_links(character, family, axes, spacing)
-        if link.source not in covered
-    ]
-
-
-def _control_links(character: Character, family: Family, axes: Matrix, spacing: float) -> Iterator[Link]:
-    bones = character.bones
-    for control in family.controls:
-        if bone := next((bones[name] for name in control.bones if name in bones), None):
-            move = spacing * Vector(control.move)
-            if control.toward in bones:
-                move = axes.transposed() @ (bones[control.toward].bone.head_local - bone.bone.head_local)
-            for axis, distance in zip(CHARACTER_AXES, move, strict=True):
-                if abs(distance) > 0.005 * spacing:
-                    yield Link(control.shape, "location", bone=bone.name, axis=axis, gain=float(f"{distance:.3g}"))

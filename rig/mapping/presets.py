@@ -8,12 +8,12 @@ from typing import Any, TypeVar
 from ...support.documents import read_document
 from ...support.errors import PuppetError, printable
 from ...support.files import FileKind, replacing
-from .model import BONE_AXES, CHARACTER_AXES, KINDS, MAX_GAIN, VERSION, Link, Mapping
+from .model import BONE_AXES, CHARACTER_AXES, KINDS, MAX_GAIN, OBJECT_ROLES, VERSION, Link, Mapping
 from .sources import SOURCES
 
 VERSION_KEY = "face_puppet_preset"
 PRESET = FileKind.json_with("a preset", VERSION_KEY)
-MAX_LINKS = 2000
+MAX_LINKS = 10_000
 MAX_NAME = 255  # characters
 _CHOICES = {"source": SOURCES, "kind": KINDS, "axis": CHARACTER_AXES + BONE_AXES}
 _RANGES = {"gain": (-MAX_GAIN, MAX_GAIN), "neck_share": (0, 1)}
@@ -25,6 +25,7 @@ def write_preset(mapping: Mapping, path: Path) -> None:
     """One link to a line, without the fields that are at their defaults."""
     head = asdict(replace(mapping, links=()))
     del head["links"], head["origin"]
+    head = {key: value for key, value in head.items() if value or key not in OBJECT_ROLES}
     defaults = asdict(Link("", ""))
     links = [{key: value for key, value in asdict(link).items() if value != defaults[key]} for link in mapping.links]
     try:

@@ -1,11 +1,13 @@
 """What a link may take as its source, and the movements that a whole performance has."""
 
+from collections.abc import Collection
 from itertools import groupby
 
 from ...takes.channels import CHANNELS, INDEX, SHAPES
 from ...takes.columns import COLUMNS
 from ...takes.units import LOOK_SHAPES, UNITS
 from ...takes.visemes import VISEMES
+from .model import Link
 
 SOURCES = (*COLUMNS, *VISEMES)
 SOURCE_INDEX = {name: index for index, name in enumerate(SOURCES)}
@@ -22,6 +24,23 @@ _SHOWN_BY_VISEME = {
     "viseme_PP": ("mouthPressLeft", "mouthPressRight"),
     "viseme_FF": ("mouthRollLower",),
 }
+PLACES = {channel.name: channel.region for channel in CHANNELS if channel.name in SHAPES} | dict.fromkeys(
+    VISEMES, "mouth"
+)
+# A movement toward the left and its twin, and a movement on the left and its twin. The eyes' come first.
+DIRECTED_PAIRS = (("mouthLeft", "mouthRight"), ("jawLeft", "jawRight"))
+_PAIRS = [(channel.name, channel.twin) for channel in CHANNELS if channel.side == "left"]
+SIDED_PAIRS = tuple(
+    sorted((pair for pair in _PAIRS if pair not in DIRECTED_PAIRS), key=lambda pair: "Blink" not in pair[0])
+)
+SHAPE_COUNT = len(FACE_SHAPES) + len(LOOK_SHAPES)
+
+
+def caption_of(source: str) -> str:
+    if source not in INDEX:
+        return source[:1].upper() + source[1:].replace("_", " ")
+    channel = CHANNELS[INDEX[source]]
+    return f"{channel.label}, Its {channel.side.title()}" if channel.side else channel.label
 
 
 def describe_source(source: str) -> str:
@@ -31,16 +50,19 @@ def describe_source(source: str) -> str:
         return "0 to 1, from the lips"
     if source in SHAPES:
         return "0 to 1"
-    return CHANNELS[INDEX[source]].measure if source in INDEX else f"From {', '.join(_shapes_of(source))}"
+    return CHANNELS[INDEX[source]].measure if source in INDEX else f"From {', '.join(shapes_of(source))}"
 
 
-def _shapes_of(source: str) -> tuple[str, ...]:
+def shapes_of(source: str) -> tuple[str, ...]:
     return UNITS[source].both_ways if source in UNITS else _SHOWN_BY_VISEME.get(source, (source,))
 
 
-def shapes_shown_by(sources: set[str]) -> frozenset[str]:
-    """The tracked shapes that links from these sources make visible."""
-    return frozenset(shape for source in sources for shape in _shapes_of(source)) & {*FACE_SHAPES, *LOOK_SHAPES}
+def shapes_shown_by(links: Collection[Link]) -> frozenset[str]:
+    """The tracked shapes that these links make visible. A vowel that only borrows another's key shows none."""
+    spoken = sorted((link for link in links if link.source in VISEMES), key=lambda link: link.gain)
+    owners = {(link.target, link.axis): link.source for link in spoken}
+    sources = {link.source for link in links if link.source not in VISEMES}.union(owners.values())
+    return frozenset(shape for source in sources for shape in shapes_of(source)) & {*FACE_SHAPES, *LOOK_SHAPES}
 
 
 def movements(shapes: frozenset[str]) -> tuple[list[str], list[str]]:

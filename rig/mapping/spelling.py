@@ -10,11 +10,11 @@ from typing import NamedTuple
 SIDES = {"l": "left", "r": "right", "left": "left", "right": "right", "左": "left", "右": "right"}
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[左右]|[^\W\d_A-Za-z左右]+")
 _NAMESPACE = re.compile(r".*(?:[:|]|__|\.(?![LR]\b|\d+$))(?=.)", re.IGNORECASE)
-_KEY_SUFFIX = re.compile(r"(\.\d{3}|[_. ]?(div2|mesh|shape))$", re.IGNORECASE)
+_KEY_SUFFIX = re.compile(r"(\.\d{3}|[_. ]?(div2|mesh|shape)|(?<=.{4})(?-i:_[hmc]))$", re.IGNORECASE)
 _BONE_SUFFIX = re.compile(r"[_. ]?\d+$|[_. ](jnt|joint|jt|bone|bind|bn|def|ctrl|ctl|fk|[mcx])$", re.IGNORECASE)
 _SHORT_WORD = 6  # letters
 _CORRECTIVES = {"cbs", "corrective", "correction", "fix"}
-_OTHER_BONES = {"upper", "top", "ik", "hair", "target", "pole", "twist"}
+OTHER_BONES = {"upper", "top", "ik", "hair", "target", "pole", "twist"}
 
 
 class Found(NamedTuple):
@@ -27,6 +27,10 @@ class Found(NamedTuple):
 def words(name: str) -> tuple[str, ...]:
     found = (word.lower() for word in _WORD.findall(unicodedata.normalize("NFKC", name)))
     return tuple(SIDES.get(word, word) for word in found)
+
+
+def other_side(parts: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple({"left": "right", "right": "left"}.get(word, word) for word in parts)
 
 
 def stem(parts: tuple[str, ...]) -> str:
@@ -85,7 +89,7 @@ def _may_precede(prefix: tuple[str, ...], ending: tuple[str, ...], of_bones: boo
     if prefix[-1] in SIDES:
         return False
     if of_bones:
-        return _OTHER_BONES.isdisjoint(prefix)
+        return OTHER_BONES.isdisjoint(prefix)
     # One short word after any prefix would find a mouth in Pose_A, and a blink in Half_Blink.
     body = [word for word in ending if word not in SIDES]
     distinct = len(body) > 1 or len("".join(body)) > _SHORT_WORD or body in (["jaw"], ["mouth"])

@@ -26,11 +26,11 @@ from bpy.props import (
 from ...support.errors import PuppetError
 from ..character import Character
 from .matching import match
-from .model import MAX_GAIN, NECK_SHARE, ROLES, VERSION, Link, Mapping
+from .model import MAX_GAIN, NECK_SHARE, OBJECT_ROLES, ROLES, VERSION, Link, Mapping
 from .renaming import follow_renaming, roll_call
 from .sources import SOURCES, describe_source
 
-USUAL_GAINS = {"shape_key": 1.0, "rotation": 20.0, "location": 0.01, "property": 1.0}
+USUAL_GAINS = {"shape_key": 1.0, "rotation": 20.0, "location": 0.01, "scale": 0.5, "property": 1.0}
 _OVERRIDABLE = {"LIBRARY_OVERRIDABLE"}
 _INSERTABLE = _OVERRIDABLE | {"USE_INSERTION"}
 NOTE = "This data-block holds the Face Puppet mapping of a linked character. Edit it in the Character panel.\n"
@@ -63,6 +63,10 @@ def _names(self: Any, _context: object, _text: str) -> list[str]:
 _EDITABLE: dict[str, Any] = {"options": set(), "override": _OVERRIDABLE, "update": mark_edited}
 
 
+def _object(name: str, description: str) -> Any:
+    return PointerProperty(name=name, description=description, type=bpy.types.Object, **_EDITABLE)
+
+
 class StoredLink(bpy.types.PropertyGroup):
     source: StringProperty(
         name="Channel", description="A channel, ARKit shape or viseme", default="jawOpen", search=_sources, **_EDITABLE
@@ -73,13 +77,14 @@ class StoredLink(bpy.types.PropertyGroup):
             ("shape_key", "Shape Key", "A shape key, on every mesh that has it", "SHAPEKEY_DATA", 0),
             ("rotation", "Bone Rotation", "Turn a bone from its rest pose", "DRIVER_ROTATIONAL_DIFFERENCE", 1),
             ("location", "Bone Location", "Move a bone from its rest pose", "DRIVER_DISTANCE", 2),
+            ("scale", "Bone Scale", "Stretch or squash a bone from its rest pose", "FULLSCREEN_ENTER", 4),
             ("property", "Custom Property", "A custom property of an object, the armature or a bone", "PROPERTIES", 3),
         ),
         **_EDITABLE | {"update": _kind_changed},
     )
     # Not `name`, by which Blender would take two links to one key for the same item.
     key: StringProperty(name="Name", description="The shape key or custom property", search=_names, **_EDITABLE)
-    bone: StringProperty(name="Bone", description="The bone to turn or move, or that has the property", **_EDITABLE)
+    bone: StringProperty(name="Bone", description="The bone to drive, or that has the property", **_EDITABLE)
     axis: EnumProperty(
         name="Axis",
         items=(
@@ -117,6 +122,9 @@ class StoredMapping(bpy.types.PropertyGroup):
     neck: StringProperty(name="Neck", description="The bone that takes a share of the head's turn", **_EDITABLE)
     left_eye: StringProperty(name="Left Eye", description="The eye's bone, or the one that it looks at", **_EDITABLE)
     right_eye: StringProperty(name="Right Eye", description="The eye's bone, or the one that it looks at", **_EDITABLE)
+    head_object: _object("Head Object", "The object that turns as the performer's head does, where no bone is chosen")
+    left_eye_object: _object("Left Eyeball", "The eyeball's object, where no bone is chosen")
+    right_eye_object: _object("Right Eyeball", "The eyeball's object, where no bone is chosen")
     neck_share: FloatProperty(
         name="Neck Share",
         description="How much of the head's turn the neck makes",
@@ -127,8 +135,8 @@ class StoredMapping(bpy.types.PropertyGroup):
         **_EDITABLE,
     )
     use_eye_bones: BoolProperty(
-        name="Eye Bones",
-        description="Turn the eyes by their bones, not by the links from the eyeLook shapes",
+        name="Turn Eyes",
+        description="Turn the eyes by their bones or objects, not by the links from the eyeLook shapes",
         default=True,
         **_EDITABLE,
     )
@@ -223,7 +231,8 @@ def load_mapping(character: Character) -> Mapping | None:
         Link(row.source, row.kind, row.key, row.bone, row.axis, _tidy(row.gain), _name(row.part), row.enabled)
         for row in stored.links
     )
-    settings = {key: getattr(stored, key) for key in _SETTINGS}
+    settings: dict[str, Any] = {key: getattr(stored, key) for key in _SETTINGS}
+    settings |= {role: _name(getattr(stored, role)) for role in OBJECT_ROLES}
     mapping = Mapping(**settings, neck_share=_tidy(stored.neck_share), links=links)
     mapping = follow_renaming(mapping, character, stored.roll_call)
     override = stored.id_data.override_library
@@ -244,6 +253,8 @@ def store_mapping(character: Character, mapping: Mapping, edited: bool) -> None:
         stored = _new_holder(root)
     for key in (*_SETTINGS, "neck_share"):
         setattr(stored, key, getattr(mapping, key))
+    for role in OBJECT_ROLES:
+        setattr(stored, role, character.part(getattr(mapping, role)))
     for index in reversed(range(len(mapping.links), len(stored.links))):
         stored.links.remove(index)
     for index, link in enumerate(mapping.links):

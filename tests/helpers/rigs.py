@@ -35,7 +35,8 @@ def add_mesh(name, keys, parent=None):
     mesh.parent = parent
     bpy.context.scene.collection.objects.link(mesh)
     for key in ("Basis", *keys):
-        mesh.shape_key_add(name=key).value = 0
+        block = mesh.shape_key_add(name=key, from_mix=False)
+        block.value, block.data[0].co.z = 0, -0.01 * (key != "Basis")
     return mesh
 
 

@@ -10,8 +10,8 @@ import pytest
 
 import face_puppet
 from face_puppet.rig.binding.binding import bind
-from face_puppet.rig.blend_files import open_character
 from face_puppet.rig.character import Character
+from face_puppet.rig.character_files import open_character
 from face_puppet.rig.mapping.model import BONE_AXES, CHARACTER_AXES, KINDS, Link, Mapping
 from face_puppet.rig.mapping.presets import read_preset, write_preset
 from face_puppet.rig.mapping.sources import SOURCES
@@ -55,7 +55,7 @@ def add_link(root, **fields):
 @pytest.fixture
 def face(add_on):
     """A bound character's mesh."""
-    face = add_mesh("Face", ["jawOpen", "Grr", "Puff", *LOOK_SHAPES], add_armature())
+    face = add_mesh("Face", ["jawOpen", "Grr", "Huff", *LOOK_SHAPES], add_armature())
     select(face)
     add_on.bind()
     return face
@@ -121,23 +121,23 @@ def test_an_edit_shows_while_live_and_stop_puts_everything_back(face):
     puppet, scene = Puppet(), bpy.context.scene
     puppet.receive(*[Sample(0, sample(jaw_drop=1))] * 2)
     puppet.pose(scene)
-    face.parent.face_puppet_mapping.links[0].key = "Puff"
+    face.parent.face_puppet_mapping.links[0].key = "Huff"
     puppet.pose(scene)
-    assert key_values(face) == {"Puff": 1}
+    assert key_values(face) == {"Huff": 1}
     puppet.release()
     assert not key_values(face)
 
 
 def test_bind_keeps_edits_and_match_again_drops_them(face, add_on):
-    face.parent.face_puppet_mapping.links[0].key = "Puff"
+    face.parent.face_puppet_mapping.links[0].key = "Huff"
     add_on.bind()
-    assert keys_for(face, jaw_drop=1) == {"Puff": 1}
+    assert keys_for(face, jaw_drop=1) == {"Huff": 1}
     add_on.match_again()
     assert keys_for(face, jaw_drop=1) == {"jawOpen": 1}
 
 
 def test_a_copy_has_its_own_mapping_and_both_survive_renaming_and_saving(face, tmp_path):
-    add_link(face.parent, source="pucker", key="Puff", part=face)
+    add_link(face.parent, source="pucker", key="Huff", part=face)
     select(face, face.parent)
     bpy.ops.object.duplicate()
     copy = bpy.context.active_object
@@ -147,24 +147,24 @@ def test_a_copy_has_its_own_mapping_and_both_survive_renaming_and_saving(face, t
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "two.blend"))
     face, copy = bpy.data.objects['Anna "1"'], bpy.data.objects["Twin"]
     with posed(face, pucker=1):
-        assert (key_values(face), key_values(copy)) == ({"Puff": 1}, {})
+        assert (key_values(face), key_values(copy)) == ({"Huff": 1}, {})
     assert keys_for(copy, pucker=1) == {"Grr": 1}
 
 
 def test_the_command_line_uses_the_mapping_that_a_file_has(face, tmp_path):
-    face.parent.face_puppet_mapping.links[0].key = "Puff"
+    face.parent.face_puppet_mapping.links[0].key = "Huff"
     add_mesh("Extra", ["jawOpen", "mouthPucker"], add_armature())
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "mapped.blend"))
     face_puppet.unregister()
     paths = [target.data_path for target, _ in open_character(tmp_path / "mapped.blend").curves(sample()[None])]
-    assert 'key_blocks["Puff"].value' in paths
+    assert 'key_blocks["Huff"].value' in paths
 
 
 def test_a_link_to_something_that_is_gone_is_pointed_out_and_the_rest_works(face):
-    add_link(face.parent, source="pucker", key="Puff")
-    face.shape_key_remove(face.data.shape_keys.key_blocks["Puff"])
+    add_link(face.parent, source="pucker", key="Huff")
+    face.shape_key_remove(face.data.shape_keys.key_blocks["Huff"])
     face.shape_key_add(name="Other").value = 0
-    assert "Missing from the character: Puff" in bind(face).shortfall
+    assert "Missing from the character: Huff" in bind(face).shortfall
     assert keys_for(face, jaw_drop=1, pucker=1) == {"jawOpen": 1}
 
 
@@ -243,7 +243,7 @@ BAD_PRESETS = {
     "UTF-8": b'{"head": "K\xf6pfchen"}',
     "10 MB": preset() + b" " * 10_000_000,
     "format 3 needs a newer": preset(face_puppet_preset=3, novelty=1),
-    "limit of 2000": preset(links=[{}] * 2001),
+    "limit of 10000": preset(links=[{}] * 10_001),
     "'jaw_dorp' as the source in link 1": preset(links=[{"source": "jaw_dorp", "kind": "shape_key"}]),
     "nan as the gain": preset(links=[{"source": "yaw", "kind": "rotation", "gain": float("nan")}]),
     "unknown field 'gian'": preset(links=[{"source": "yaw", "kind": "rotation", "gian": 2}]),
@@ -280,8 +280,8 @@ def test_any_mapping_survives_the_blend_and_the_preset_and_any_damage_is_read_or
         return Link(*choices, name(), name(), axis, gain, chance.choice(["", "Face"]), chance.random() < 0.8)
 
     links = tuple(link() for _ in range(chance.randrange(30)))
-    switches = chance.choices((True, False), k=2)
-    mapping = Mapping(name(), name(), name(), name(), round(chance.random(), 3), *switches, "any", links)
+    switches, objects = chance.choices((True, False), k=2), chance.choices(("", "Face"), k=3)
+    mapping = Mapping(name(), name(), name(), name(), *objects, round(chance.random(), 3), *switches, "any", links)
     store_mapping(Character(face.parent), mapping, edited=True)
     write_preset(load_mapping(Character(face.parent)), path)
     assert read_preset(path) == mapping

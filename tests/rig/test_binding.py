@@ -8,7 +8,7 @@ from mathutils import Euler, Matrix, Quaternion, Vector
 from face_puppet.rig.binding import rotations
 from face_puppet.rig.binding.binding import bind, clear_obstacles
 from face_puppet.rig.binding.posing import Poser
-from face_puppet.rig.blend_files import open_sample_head
+from face_puppet.rig.character_files import open_sample_head
 from face_puppet.rig.mapping.model import NECK_SHARE
 from face_puppet.rig.mapping.sources import FACE_SHAPES
 from face_puppet.support.errors import PuppetError

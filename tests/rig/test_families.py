@@ -6,12 +6,12 @@ import pytest
 from mathutils import Quaternion
 
 from face_puppet.rig.binding.binding import bind
-from face_puppet.rig.blend_files import open_character
+from face_puppet.rig.character_files import open_character
 from face_puppet.rig.mapping.families import PAIRS, families, match_shapes, match_visemes
 from face_puppet.rig.mapping.model import NECK_SHARE, ROLES
-from face_puppet.takes.channels import SHAPES
+from face_puppet.rig.mapping.sources import FACE_SHAPES
+from face_puppet.support.assets import FACE_MOVEMENTS
 from face_puppet.takes.columns import ARKIT_SHAPES
-from face_puppet.takes.units import LOOK_SHAPES, UNITS
 from face_puppet.takes.visemes import VISEMES
 from helpers.rigs import (
     NOSE,
@@ -76,12 +76,15 @@ def test_a_family_turns_its_head_and_eyes_winks_on_the_right_side_and_opens_its_
 
 def test_every_name_in_a_family_file_is_found_as_its_own_shape():
     for family in families():
-        assert set(family.bones) <= {*ROLES, "jaw"}
-        assert {control.shape for control in family.controls} <= set(SHAPES)
+        assert set(family.bones) <= {*ROLES, "jaw", "unnamed_head", "unnamed_neck"}
+        assert {control.part for control in family.controls.values()} <= set(np.load(FACE_MOVEMENTS))
         for shape, spellings in family.shapes.items():
-            for names in (tuple(spelling.split(" + ")) for spelling in spellings):
+            for names in (tuple(spelling.removeprefix("-").split(" + ")) for spelling in spellings):
                 found = {(match.shape, match.name) for match in match_shapes(names)}
-                assert found == {(side, name) for side in PAIRS.get(shape, [shape]) for name in names}, family.name
+                wanted = {(side, name) for side in PAIRS.get(shape, [shape]) for name in names}
+                assert wanted <= found, family.name
+                # A signed control makes two shapes, and so does a brow that stands in for its outer part.
+                assert len({shape for shape, _ in found - wanted}) <= 2 * ("-" in names[0] or "browUp" in names[0])
         for sound, spellings in family.visemes.items():
             assert f"viseme_{sound}" in VISEMES
             assert {match.shape for name in spellings for match in match_visemes((name,))} == {f"viseme_{sound}"}
@@ -136,7 +139,8 @@ def test_the_mouth_opens_by_a_key_or_else_a_bone_that_moves_something_or_else_a_
     armature = add_figure(neck="neck", head="head", jaw="jaw")
     face = add_mesh("Face", keys, armature)
     for name in ("head", "jaw")[: 1 + skinned]:
-        face.vertex_groups.new(name=name)
+        face.vertex_groups.new(name=name).add([0], 1, "REPLACE")
+    face.modifiers.new("Armature", "ARMATURE").object = armature
     assert keys_for(face, jaw_drop=1) == used
     assert same(turn_of(armature, "jaw", jaw_drop=1), as_seen_from_the_front(pitch=0 if used else 15))
 
@@ -145,14 +149,15 @@ def test_the_mouth_opens_by_a_key_or_else_a_bone_that_moves_something_or_else_a_
 def test_a_cc4_jaw_key_that_only_shapes_the_skin_is_joined_by_the_bone(reach, degrees):
     armature = add_figure(neck="neck", head="head", jaw="CC_Base_JawRoot", left="L_Eye", right="R_Eye")
     face = add_mesh("Face", ["Jaw_Open", "Brow_Drop_L", "Brow_Drop_R"], armature)
-    face.data.shape_keys.key_blocks["Jaw_Open"].data[0].co.z -= reach
+    face.data.shape_keys.key_blocks["Jaw_Open"].data[0].co.z = -reach
+    face.parent_type, face.parent_bone = "BONE", "CC_Base_JawRoot"
     assert keys_for(face, jaw_drop=1) == {"Jaw_Open": 1}
     assert same(turn_of(armature, "CC_Base_JawRoot", jaw_drop=1), as_seen_from_the_front(pitch=degrees))
 
 
 def test_eye_bones_that_nothing_is_skinned_to_give_way_to_the_shapes():
     face = add_mesh("Face", ["lookLeft", "lookRight"], add_armature())
-    face.vertex_groups.new(name="head")
+    face.parent_type, face.parent_bone = "BONE", "head"
     assert keys_for(face, gaze_yaw=15) == {"lookLeft": 0.5}
     assert "eye.L" not in bind(face).bones
 
@@ -181,8 +186,11 @@ def test_a_rigify_human_is_posed_through_its_controls(upgraded, tmp_path, monkey
     monkeypatch.setattr(bpy.types.Armature, "rigify_target_rig", as_rigify_adds_it, raising=False)
     assert bind(bpy.data.objects["metarig"]).name == "rig"
     assert (binding.name, binding.report.problems) == ("rig", ())
-    assert binding.shapes == {shape for unit in UNITS.values() for shape in unit.both_ways} - set(LOOK_SHAPES)
-    assert turn_of(rig, "jaw_master", jawOpen=0.5, mouthClose=0.43).angle < 0.005
+    assert binding.shapes == set(FACE_SHAPES)
+    lips = [shift_of(rig, f"DEF-lip.{lip}.L", jawOpen=0.25, mouthClose=0.21).z for lip in "TB"]
+    assert abs(lips[0] - lips[1]) < 0.001
+    assert shift_of(rig, "DEF-lip.B.L", mouthRollLower=1).y > 0.003
+    assert shift_of(rig, "DEF-chin", jawLeft=1).x > 0.003
     assert not [bone for bone in binding.bones if bone.startswith(("DEF-", "ORG-", "MCH-"))]
     for follow in (1.0, 0.4, 0.0):
         rig.pose.bones["torso"]["head_follow"] = follow
@@ -210,7 +218,7 @@ def test_a_rigify_human_is_posed_through_its_controls(upgraded, tmp_path, monkey
     [
         ("readyplayerme.glb", "Head", 43, "LeftArm"),
         ("Female_Adult_01_facial.fbx", "Bip01 Head", 43, "Bip01 L UpperArm"),
-        ("rb_female_adult_10.glb", "Bip01 Head", 10, "Bip01 L UpperArm"),
+        ("rb_female_adult_10.glb", "Bip01 Head", 30, "Bip01 L UpperArm"),
     ],
 )
 def test_real_avatars_turn_head_and_neck_with_still_shoulders_and_wink_on_their_left(

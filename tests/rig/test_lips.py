@@ -9,8 +9,8 @@ import pytest
 from face_puppet.rig.animation.baking import bake
 from face_puppet.rig.binding.binding import bind
 from face_puppet.rig.binding.posing import Poser
-from face_puppet.rig.blend_files import open_character, open_sample_head
 from face_puppet.rig.character import Character
+from face_puppet.rig.character_files import open_character, open_sample_head
 from face_puppet.takes.formats.take_csv import read_take
 from face_puppet.takes.lips import GAP
 from face_puppet.takes.take import Take

@@ -1,0 +1,22 @@
+"""Turning the viewport to a character's face."""
+
+import bpy
+import numpy as np
+
+from ..rig.binding.binding import face_in_world
+
+DISTANCE, DROP = 11.0, 0.5  # from the eyes, in distances between them
+
+
+def frame_face(context: bpy.types.Context, root: bpy.types.Object) -> None:
+    """From the front, in the viewport where the button was pressed."""
+    if not (context.area and context.area.type == "VIEW_3D"):
+        return
+    context.view_layer.update()
+    face, space = face_in_world(root), context.area.spaces.active
+    view = space.region_3d
+    view.view_perspective = "PERSP"
+    view.view_rotation = face.axes.to_quaternion()
+    view.view_location = face.centre - DROP * face.spacing * np.array(face.axes.col[1])
+    view.view_distance = distance = DISTANCE * face.spacing * space.lens / 50
+    space.clip_start, space.clip_end = min(space.clip_start, distance / 10), max(space.clip_end, distance * 10)
