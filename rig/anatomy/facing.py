@@ -23,6 +23,7 @@ UPRIGHT = 0.35  # the weight of the armature's Z and the world's against the spi
 # These are in distances between the eyes.
 PLAINLY = 0.25  # a face that is so far behind the head's middle has its sides misnamed
 HEAD_SIZE = 3.0  # the mean of a head's width, height and depth
+HEAD_REACH = 4.0  # from the eyes, within which a head lies
 FACE_REACH = 6.0  # from the eyes, which takes in a horse's mouth and a toon's
 ASIDE = 0.06  # what is nearer to the middle of the face has no side
 
@@ -78,8 +79,13 @@ def find_face(survey: Survey, head: Bone | None, eyes: Sequence[Eye], features: 
     skins = [found.centre for eye in eyes if is_bone(eye) and (found := survey.bone_skins().get(eye.name))]
     marks = [*(skins or centres), *(each.centre for each in features.values()), *map(_mean, bone_pairs)]
     middle = _middle_of_head(survey, head, features, marks, spacing)
-    ahead = Vector((_mean(marks) - middle) / spacing) if marks else Vector()
+    # Every animal has its mouth at the front of its head, and its eyes before the joint but perhaps not the middle.
+    mouth = region_centre(features, "mouth")
+    behind = np.array(head.bone.head_local) if head and mouth is None else middle
+    ahead = Vector(((_mean(marks) if mouth is None else mouth) - behind) / spacing) if marks else Vector()
     axes = _axes(survey, head, _sides(survey, pairs, len(centres) == 2), ahead, _rise(features))
+    if (head or mouth is not None) and ahead.dot(axes.col[2]) < -PLAINLY:
+        axes @= Matrix.Diagonal((-1, 1, -1))
 
     if pairs:
         return Face(axes, _mean(pairs[0]), spacing)
@@ -131,7 +137,6 @@ def _axes(survey: Survey, head: Bone | None, sides: Iterator[Vector], ahead: Vec
         if abs(up.dot(left)) > 0.1 and spine.cross(left).length > 0.5:  # it stands aslant in its armature
             up = spine
     forward = left.cross(up).normalized()
-    forward = -forward if ahead.dot(forward) < -PLAINLY else forward
     return Matrix((up.cross(forward).normalized(), forward.cross(up.cross(forward)).normalized(), forward)).transposed()
 
 
@@ -189,7 +194,7 @@ def _middle_of_head(
     )
     if marks:
         offsets = points - _mean(marks)
-        points = points[np.einsum("ij,ij->i", offsets, offsets) < (HEAD_SIZE * spacing) ** 2]
+        points = points[np.einsum("ij,ij->i", offsets, offsets) < (HEAD_REACH * spacing) ** 2]
     if len(points) > 3 and (marks or not head):
         middles.append(box_of(points).mean(axis=0))
     return _mean(middles or marks or [np.zeros(3)])

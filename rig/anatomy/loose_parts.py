@@ -8,12 +8,11 @@ from ...support.arrays import Floats
 from ..character import Part, lineage
 from ..mapping.bone_names import has_role, is_eyeball
 from ..mapping.spelling import words
-from .facing import Face, Features
+from .facing import HEAD_REACH, Face, Features
 from .skin import triangles_of
 from .survey import Survey, remembered
 
 # These are in distances between the eyes.
-HEAD_REACH = 4.0  # from the eyes, within which a head lies
 NECK_JOINT = np.array([0, -1.0, -1.2])  # left, up and forward of the eyes
 NEAR_NECK = 2.0  # an origin that is no further from that joint was put there to turn about
 

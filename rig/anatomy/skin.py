@@ -18,7 +18,9 @@ class RestShape(NamedTuple):
     def of(cls, part: bpy.types.Object, to_character: Matrix) -> "RestShape":
         mesh, matrix = part.data, np.array(to_character, np.float32)
         rest = np.empty((len(mesh.vertices), 3), np.float32)
-        (mesh.shape_keys.reference_key.points if mesh.shape_keys else mesh.vertices).foreach_get("co", rest.ravel())
+        (mesh.shape_keys.reference_key.points if mesh.shape_keys and len(rest) else mesh.vertices).foreach_get(
+            "co", rest.ravel()
+        )
         return cls(matrix[:3, :3], rest @ matrix[:3, :3].T + matrix[:3, 3])
 
     @property
@@ -44,12 +46,15 @@ class Weights(NamedTuple):
     @classmethod
     def of(cls, part: bpy.types.Object) -> "Weights":
         names, vertices = part.vertex_groups.keys(), part.data.vertices
-        members = [vertex.groups[:] for vertex in vertices] if names else []
-        vertex = np.repeat(np.arange(len(members)), np.array(list(map(len, members)), int))
-        group = np.array([each.group for groups in members for each in groups], int)
-        weight = np.array([each.weight for groups in members for each in groups], float)
-        kept = (weight > 0) & (group < len(names))
-        return cls(names, vertex[kept], group[kept], weight[kept], len(vertices))
+        # Blender has no array of these. Keeping its objects, and not only their numbers, would take twice as long.
+        rows = [
+            (number, each.group, each.weight)
+            for number, vertex in enumerate(vertices if names else ())
+            for each in vertex.groups
+        ]
+        table = np.array(rows, [("vertex", int), ("group", int), ("weight", float)])
+        table = table[(table["weight"] > 0) & (table["group"] < len(names))]
+        return cls(names, table["vertex"].copy(), table["group"].copy(), table["weight"].copy(), len(vertices))
 
     @classmethod
     def rigid(cls, name: str, vertices: int) -> "Weights":
@@ -75,11 +80,12 @@ class Weights(NamedTuple):
         return np.flatnonzero(np.array([name in names for name in self.names], bool)[self.group])
 
 
-def key_offsets(key: bpy.types.ShapeKey) -> Floats:
+def key_offsets(key: bpy.types.ShapeKey, vertices: int) -> Floats:
     """(vertices, 3) what it adds, in the mesh's own space and before its vertex group has a say."""
-    rest, moved = np.empty((2, 3 * len(key.points)), np.float32)
-    key.relative_key.points.foreach_get("co", rest)
-    key.points.foreach_get("co", moved)
+    rest, moved = np.empty((2, 3 * vertices), np.float32)
+    if vertices:  # with none, Blender gives a key any length
+        key.relative_key.points.foreach_get("co", rest)
+        key.points.foreach_get("co", moved)
     offsets: Floats = np.subtract(moved, rest, out=moved).reshape(-1, 3)
     return offsets
 

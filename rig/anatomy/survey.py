@@ -116,7 +116,7 @@ class Survey:
 
     def offsets(self, part: bpy.types.Object, key: bpy.types.ShapeKey) -> Floats:
         """(vertices, 3) what the key adds."""
-        offsets: Floats = key_offsets(key) @ self.skin(part).frame.T
+        offsets: Floats = key_offsets(key, len(part.data.vertices)) @ self.skin(part).frame.T
         return offsets * self.groups(part).total({key.vertex_group})[:, None] if key.vertex_group else offsets
 
     @remembered

@@ -24,6 +24,8 @@ def on_true_sides(survey: Survey, face: Face, found: FoundLinks) -> FoundLinks:
 
 
 def _misplaced(survey: Survey, face: Face, links: list[Link]) -> Iterator[tuple[Link, str]]:
+    named = [{link.target for link in links if link.source in side} for side in zip(*SIDED_PAIRS, strict=True)]
+    links = [link for link in links if link.target not in named[0] & named[1]]  # one key for both sides has none
     for pair in SIDED_PAIRS:
         moved = [{link: survey.movement(link) for link in links if link.source == source} for source in pair]
         sides = [combined(each.values()) for each in moved]
