@@ -5,7 +5,7 @@ import numpy as np
 
 from ..rig.binding.binding import face_in_world
 
-DISTANCE, DROP = 11.0, 0.5  # from the eyes, in distances between them
+DISTANCE, DROP = 8.0, 0.5  # from the eyes, in distances between them
 
 
 def frame_face(context: bpy.types.Context, root: bpy.types.Object) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..support.arrays import Floats
 from .drivers import Value, inputs_of
-from .mapping.bone_names import has_role, named_bones
+from .mapping.bone_names import family_bones, has_role
 from .mapping.model import Link
 from .mapping.spelling import bare
 
@@ -56,7 +56,7 @@ def _carrier(part: bpy.types.Object) -> bpy.types.Object | None:
 
 
 def _has_head(armature: bpy.types.Object) -> bool:
-    return any(named_bones(tuple(armature.data.bones.keys()), role) for role in ("head", "unnamed_head"))
+    return any(family_bones(tuple(armature.data.bones.keys()), role) for role in ("head", "unnamed_head"))
 
 
 def _belongs_with_siblings(part: bpy.types.Object, group: bpy.types.Object) -> bool:
@@ -73,8 +73,9 @@ def _belongs_with_siblings(part: bpy.types.Object, group: bpy.types.Object) -> b
 
 def _surrounding(part: bpy.types.Object) -> bpy.types.Object:
     """Eyes, teeth and hair may lie in a head without being parented to it. Any other object stands for itself."""
-    heads = (other for other in _loose_with(part) if _may_be_head(other) and _lies_in(part, other))
-    return max(heads, key=_size, default=part)
+    is_bound = getattr(getattr(part, "face_puppet_mapping", None), "version", 0)  # and so it must stay a root
+    heads = (other for other in _loose_with(part) if (has_keys if is_bound else _may_be_head)(other))
+    return max((head for head in heads if _lies_in(part, head)), key=_size, default=part)
 
 
 def _loose_with(part: bpy.types.Object) -> list[bpy.types.Object]:

@@ -65,7 +65,7 @@ def _cause(report: str) -> str:
         cause = f"it is damaged, or holds something that Blender's importer cannot read ({last})".removesuffix(" ()")
     if _COMPRESSED.search(cause):
         return f"this Blender cannot read its compressed meshes. Unpack it first, with: {UNPACK}"
-    return cause
+    return f"{cause}; Blender 4.5 reads more kinds of FBX" if "FBX" in cause and bpy.app.version < (4, 5) else cause
 
 
 def _best_character(path: Path) -> Binding:

@@ -12,7 +12,7 @@ from ..rig.binding.binding import bind, face_of, mapping_of
 from ..rig.binding.influence import influences
 from ..rig.character import Character
 from ..rig.mapping.expressions import EXPRESSIONS, Mirror, with_expression
-from ..rig.mapping.poses import State, pose_between, state_of
+from ..rig.mapping.poses import State, pose_between, state_of, unposed
 from ..rig.mapping.stored import store_mapping
 from ..rig.properties import Owner
 from ..support.errors import PuppetError
@@ -44,9 +44,12 @@ class ExpressionPosing:
             raise PuppetError(f"Nothing on {root.name} has changed yet. Move its bones, shape keys or properties")
         mirror = Mirror(Survey(character), face)
         links = mirror.expression_links(self.expression, pose, mirrored)
+        neutral = pose_between(unposed(self._neutral), self._neutral, character, face.spacing)
         turned = mapping.use_eye_bones and not any(link.source in LOOK_SHAPES for link in links)
         store_mapping(
-            character, replace(mapping, links=with_expression(mapping.links, links), use_eye_bones=turned), edited=True
+            character,
+            replace(mapping, links=with_expression(mapping.links, links, neutral), use_eye_bones=turned),
+            edited=True,
         )
         return list(dict.fromkeys(mirror.unpaired))
 

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 from ..rig.binding.binding import Binding
-from ..rig.binding.drives import signals_of
+from ..rig.binding.drives import AT_REST, signals_of
 from ..rig.mapping.sources import SOURCE_INDEX, caption_of, shapes_of
 from ..support.arrays import Floats
 from ..takes.channels import CHANNELS, INDEX, NAMES, SHAPES
@@ -70,7 +70,8 @@ class Preview:
         if poser and not self.over:
             within = self._elapsed % self._seconds
             rise = min(within, self._seconds - within, EASE_SECONDS) / EASE_SECONDS
-            poser.show(rise**2 * (3 - 2 * rise) * _at_full(self.steps[self.number].source, poser.binding))
+            full = _at_full(self.steps[self.number].source, poser.binding)
+            poser.show(AT_REST + rise**2 * (3 - 2 * rise) * (full - AT_REST))
 
 
 def _at_full(source: str, binding: Binding) -> Floats:

@@ -27,21 +27,23 @@ class Unit:
         return self.shapes + self.opposites
 
 
-def _sides(stem: str) -> tuple[str, str]:
+def both_sides(stem: str) -> tuple[str, str]:
     return f"{stem}Left", f"{stem}Right"
 
 
 def _mean(name: str, shape: str, opposite: str = "") -> Unit:
-    return Unit(name, _sides(shape), _sides(opposite) if opposite else (), sides=(f"{name}_left", f"{name}_right"))
+    return Unit(
+        name, both_sides(shape), both_sides(opposite) if opposite else (), sides=(f"{name}_left", f"{name}_right")
+    )
 
 
 # In the order of their columns in a file. The gaze is a channel itself, and its entries tie the eyeLook shapes to it.
 UNITS = {
     unit.name: unit
     for unit in (
-        Unit("upper_lip_raiser", _sides("mouthUpperUp")),
+        Unit("upper_lip_raiser", both_sides("mouthUpperUp")),
         Unit("jaw_drop", ("jawOpen",), followers=("mouthClose",)),  # or the lips would overlap
-        Unit("mouth_stretch", _sides("mouthStretch")),
+        Unit("mouth_stretch", both_sides("mouthStretch")),
         _mean("lip_corner_depressor", "mouthFrown", "mouthSmile"),
         _mean("brow_lowerer", "browDown"),
         _mean("outer_brow_raiser", "browOuterUp"),
@@ -50,14 +52,14 @@ UNITS = {
         Unit("blink_right", ("eyeBlinkRight",)),
         Unit("pucker", ("mouthPucker",)),
         Unit("gaze_yaw", ("eyeLookOutLeft", "eyeLookInRight"), ("eyeLookInLeft", "eyeLookOutRight"), FULL_GAZE),
-        Unit("gaze_pitch", _sides("eyeLookDown"), _sides("eyeLookUp"), FULL_GAZE),
+        Unit("gaze_pitch", both_sides("eyeLookDown"), both_sides("eyeLookUp"), FULL_GAZE),
         Unit("lip_corner_depressor_left", ("mouthFrownLeft",), ("mouthSmileLeft",)),
         Unit("lip_corner_depressor_right", ("mouthFrownRight",), ("mouthSmileRight",)),
         Unit("brow_lowerer_left", ("browDownLeft",)),
         Unit("brow_lowerer_right", ("browDownRight",)),
         Unit("outer_brow_raiser_left", ("browOuterUpLeft",)),
         Unit("outer_brow_raiser_right", ("browOuterUpRight",)),
-        Unit("lower_lip_depressor", _sides("mouthLowerDown")),
+        Unit("lower_lip_depressor", both_sides("mouthLowerDown")),
         Unit("mouth_shift", ("mouthLeft",), ("mouthRight",)),
     )
 }

@@ -26,9 +26,14 @@ def _target(link: Any) -> str:
 
 
 def _fitted(name: str, context: bpy.types.Context) -> str:
-    """Blender would cut off a long name's end, which is where its side is."""
+    """Blender would cut off a long name's end, which is where most have their side."""
     room = max(int((context.region.width / context.preferences.system.ui_scale - ROW_MARGIN) / 2 / LETTER_WIDTH), 8)
-    short = re.sub(r"_?([Ll]eft|[Rr]ight)$", lambda side: f".{side[1][0].upper()}", name) if len(name) > room else name
+    if len(name) <= room:
+        return name
+    short = re.sub(r"_?([Ll]eft|[Rr]ight)$", lambda side: f".{side[1][0].upper()}", name)
+    short = re.sub(r"^(Bip\d+ |.*:)", "", short)
+    if re.match("[LR][A-Z]", short):
+        return short
     return short if len(short) <= room else f"…{short[1 - room :]}"
 
 
@@ -51,11 +56,8 @@ class FACE_PUPPET_UL_links(bpy.types.UIList):
         names = row.split(factor=0.5, align=True)
         names.active, names.alert = item.enabled, index in self.broken
         names.label(text=_fitted(item.source, context), translate=False)
-        # Most links are to shape keys, whose names need the room.
-        kind = "NONE" if item.kind == "shape_key" else item.bl_rna.properties["kind"].enum_items[item.kind].icon
-        names.label(
-            text=_fitted(_target(item), context), icon="ERROR" if index in self.broken else kind, translate=False
-        )
+        icon_name = "ERROR" if index in self.broken else "NONE"  # any other would take the room that the name needs
+        names.label(text=_fitted(_target(item), context), icon=icon_name, translate=False)
 
     def filter_items(self, context: bpy.types.Context, data: Any, propname: str) -> tuple[list[int], list[int]]:
         labels = [f"{link.source} {_target(link)}".lower() for link in data.links]

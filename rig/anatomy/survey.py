@@ -73,7 +73,14 @@ class Survey:
         blocks = (*parts, *(part.data.shape_keys for part in character.key_names))
         return (
             tuple(
-                (part.session_uid, part.name, part.mode, len(part.vertex_groups), len(part.keys())) for part in parts
+                (
+                    part.session_uid,
+                    part.name,
+                    part.mode in ("OBJECT", "POSE"),
+                    len(part.vertex_groups),
+                    len(part.keys()),
+                )
+                for part in parts
             ),
             tuple(len(block.animation_data.drivers) for block in blocks if block.animation_data),
             *map(tuple, (character.bones.keys(), character.key_names.values(), bpy.data.actions.keys())),

@@ -13,20 +13,21 @@ from ...support.arrays import Floats
 from ...takes.channels import ANGLES, mirrored
 from ...takes.columns import COLUMNS, to_columns
 from ...takes.visemes import visemes_of
-from ..mapping.sources import SOURCE_INDEX, SOURCES
+from ..mapping.sources import ALWAYS, SOURCE_INDEX, SOURCES
 from ..properties import Property
 from . import rotations
 
 Curves = Iterator[tuple[Property, Floats]]  # each is (frames,), or (frames, components) for a vector
 WIDTH = len(SOURCES) + 6
-VISEME_SIGNALS = slice(len(COLUMNS), len(SOURCES))
+VISEME_SIGNALS = slice(len(COLUMNS), SOURCE_INDEX[ALWAYS])
+AT_REST = np.eye(WIDTH)[[SOURCE_INDEX[ALWAYS]]]  # (1, signals)
 HEAD_TURN, GAZE_TURN = np.eye(WIDTH)[-6:-3], np.eye(WIDTH)[-3:]  # (3, signals) weights that pick each rotation vector
 _GAZE_ANGLES = [SOURCE_INDEX["gaze_pitch"], SOURCE_INDEX["gaze_yaw"]]
 
 
 def signals_of(values: Floats, reflected: bool, stretch: Floats | None, with_visemes: bool = True) -> Floats:
     """(frames, signals). A mirrored or stretched object is given what will look right in the world."""
-    signals = np.zeros((len(values), WIDTH))
+    signals = AT_REST.repeat(len(values), axis=0)
     signals[:, : len(COLUMNS)] = to_columns(mirrored(values) if reflected else values)
     if with_visemes:
         signals[:, VISEME_SIGNALS] = visemes_of(values)

@@ -11,7 +11,7 @@ from ...takes.lips import GAP
 from ...takes.units import UNITS
 from ..properties import Property
 from .binding import Binding
-from .drives import VISEME_SIGNALS, WIDTH, signals_of
+from .drives import AT_REST, VISEME_SIGNALS, WIDTH, signals_of
 
 LARGE_TURN = 30.0  # degrees or centimetres
 NEGLIGIBLE = 1e-4  # of a property's reach
@@ -36,7 +36,7 @@ def influences(binding: Binding) -> dict[Property, Influence]:
     """By its links alone: sealing the lips must not take over what the user has switched off."""
     found = {}
     signals = signals_of(_TRIALS, binding.mirrored, binding.stretch, with_visemes=False)
-    signals = np.vstack([signals, np.eye(WIDTH)[VISEME_SIGNALS]])  # most of which no one channel makes
+    signals = np.vstack([signals, AT_REST + np.eye(WIDTH)[VISEME_SIGNALS]])  # most of which no one channel makes
     for target, curve in binding.driven_by(signals):
         rows = curve.reshape(len(signals), -1)
         moves = abs(rows[1:] - rows[0]).max(axis=1)

@@ -11,13 +11,13 @@ from ..bones import limb
 from ..mapping.sources import SOURCE_INDEX
 from .bone_drives import BoneDrives
 from .deformation import Deformation
-from .drives import signals_of
+from .drives import AT_REST, signals_of
 from .lip_contours import find_lips
 from .lip_seal import INPUT_SIGNALS, INPUTS, REFERENCE_GAPS, Lips
 from .value_drives import ValueDrives
 
 TRIAL = 0.25  # of a full shape, which no usual amount takes past the end of a slider
-_GAPE = signals_of(np.equal(NAMES, "jawOpen")[None].astype(float), False, None)
+_GAPE = signals_of(np.equal(NAMES, "jawOpen")[None].astype(float), False, None) - AT_REST
 _JAW = INPUTS.index("jawOpen")
 
 

@@ -56,7 +56,8 @@ class ObjectDrives:
     def add_position(self, to_world_axes: Floats) -> None:
         """Slides the whole character, which stretches no neck."""
         character = self._survey.character
-        loose = () if character.bones else (part for part in character.meshes if not (part.parent or part.constraints))
+        own = () if character.bones else (*character.key_names, *self._turns)
+        loose = (part for part in own if not (part.parent or part.constraints))
         for part in dict.fromkeys((character.root, *loose)):
             parent = part.parent.matrix_world @ part.matrix_parent_inverse if part.parent else Matrix()
             self._slides[part] = np.zeros((3, WIDTH))

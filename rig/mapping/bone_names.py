@@ -34,9 +34,8 @@ _FACE_PARTS = {
 }
 
 
-@lru_cache(maxsize=256)
-def named_bones(names: tuple[str, ...], role: str) -> tuple[str, ...]:
-    """The likeliest first: those that a family has, and then any with the role's word."""
+def family_bones(names: tuple[str, ...], role: str) -> list[str]:
+    """Those that a family has for the role, the likeliest first."""
     index = Index.of(names, of_bones=True)
     spellings = [name for family in families() for name in family.bones.get(role, ())]
     hits = [
@@ -44,8 +43,14 @@ def named_bones(names: tuple[str, ...], role: str) -> tuple[str, ...]:
         for rank, each in enumerate(spellings)
         for hit in index.find(each)
     ]
+    return [hit[-1] for hit in sorted(hits)]
+
+
+@lru_cache(maxsize=256)
+def named_bones(names: tuple[str, ...], role: str) -> tuple[str, ...]:
+    """And after those, any with the role's word."""
     others = sorted((name for name in names if has_role(name, role)), key=lambda name: len(words(name)))
-    return tuple(dict.fromkeys((*(hit[-1] for hit in sorted(hits)), *others)))
+    return tuple(dict.fromkeys((*family_bones(names, role), *others)))
 
 
 def has_role(name: str, role: str) -> bool:

@@ -15,7 +15,7 @@ from ..anatomy.survey import Movement, Survey
 from ..bones import Bone, is_mechanism, own_axes
 from .families import PAIRS
 from .model import BONE_AXES, BONE_KINDS, Link
-from .sources import DIRECTED_PAIRS, caption_of
+from .sources import ALWAYS, DIRECTED_PAIRS, caption_of
 from .spelling import other_side, words
 
 TWIN_REACH = 0.12  # of the distance between the eyes: how far a twin may be from where a mirror would show it
@@ -165,8 +165,14 @@ class Mirror:
         return reflected
 
 
-def with_expression(links: Iterable[Link], new: list[Link]) -> tuple[Link, ...]:
-    """The new links take the place of those that showed the same shapes."""
+def with_expression(links: Iterable[Link], new: list[Link], neutral: Pose) -> tuple[Link, ...]:
+    """The new links take the place of those that showed the same shapes. Their controls rest as in `neutral`."""
     sources = {link.source for link in new}
     sources |= {name for name, unit in UNITS.items() if sources.issuperset(unit.both_ways)}
-    return (*(link for link in links if link.source not in sources), *new)
+    kept = [link for link in links if link.source not in sources]
+    unset = {_target(link) for link in new} - {_target(link) for link in kept}
+    return (*kept, *new, *links_of({target: neutral[target] for target in neutral if target in unset}, ALWAYS))
+
+
+def _target(link: Link) -> Link:
+    return Link("", link.kind, link.name, link.bone)

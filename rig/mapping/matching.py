@@ -9,7 +9,7 @@ from ...takes.channels import INDEX
 from ...takes.lips import GAP
 from ...takes.units import LOOK_SHAPES
 from ...takes.visemes import VISEMES, VOWELS
-from ..anatomy.facing import FACE_REACH, Eye, Face, eye_centre, features_of, find_face, region_centre
+from ..anatomy.facing import FACE_REACH, HEAD_SIZE, Eye, Face, eye_centre, features_of, find_face, region_centre
 from ..anatomy.loose_parts import find_eyeballs, find_head_object
 from ..anatomy.skeleton import find_skeleton
 from ..anatomy.survey import Survey, remembered
@@ -102,7 +102,8 @@ class _Matching:
             return self.survey.moves(link)
         place, head = self.face.place(movement.centre), self.skeleton.head
         shares = self.survey.carriers(movement)
-        if head and shares and self.survey.following_bones((self.skeleton.neck or head).name).isdisjoint(shares):
+        on_head = (self.survey.following_bones(bone.name) for bone in (head, self.skeleton.neck) if bone)
+        if head and shares and np.linalg.norm(place) > HEAD_SIZE and all(map(shares.keys().isdisjoint, on_head)):
             return False
         eyes, mouth = region_centre(self.features, "eyes"), region_centre(self.features, "mouth")
         if eyes is None or mouth is None:
@@ -131,7 +132,7 @@ class _Matching:
 
     def _with_mouth(self) -> tuple[FoundLinks, Bone | None]:
         """And the jaw bone, if it alone opens the mouth. A jaw key is best, then a set of vowels, then that bone."""
-        jaw, found = self.skeleton.jaw, self._named(with_sounds)
+        jaw, found = self._jaw(), self._named(with_sounds)
         has_key = any(link.source == "jawOpen" for link in found)
         vowels = {link.target for link in found if link.source in VOWELS}
         if has_key or (jaw and len(vowels) < ENOUGH_VOWELS):
@@ -143,6 +144,14 @@ class _Matching:
             if self._leave_chin([each for each in found if each.source == shape], jaw):
                 found[link] = ""
         return found, None if openers else jaw
+
+    def _jaw(self) -> Bone | None:
+        """Unity, and so many a VRM, takes a lock of hair for the jaw."""
+        jaw = self.skeleton.jaw
+        if jaw is None or len(self.eyes) < 2 or (movement := self.survey.bone_movement(jaw.name)) is None:
+            return jaw
+        left, up, _ = self.face.place(movement.centre)
+        return jaw if abs(left) < SAME_PLACE and up < -SAME_PLACE else None
 
     def _leave_chin(self, links: list[Link], jaw: Bone) -> bool:
         """Whether these only shape the skin, as Character Creator's keys do, so that the bone must turn as well."""
@@ -156,6 +165,9 @@ class _Matching:
                 offsets = [survey.offsets(part, key) for key in keys if key.id_data == part.data.shape_keys]
                 chin = sum(offsets, np.zeros((len(shares), 3)))[shares > 0.9 * shares.max()]
                 moves.append(np.quantile(np.linalg.norm(chin, axis=1), 0.6))
+        # A drawn face speaks its vowels with a still chin, and then its teeth move with those.
+        if links and links[0].source in VISEMES and (len(moves) < 2 or min(moves)):
+            return False
         return not links or max(moves, default=np.inf) < SKIN_ONLY * self.face.spacing
 
     def _lacking(self, found: FoundLinks, jaw: Bone | None) -> set[str]:

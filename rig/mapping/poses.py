@@ -59,18 +59,26 @@ def pose_between(before: State, after: State, character: Character, spacing: flo
     """A key that was posed on one mesh is taken for all that have it, as teeth and lashes do."""
     pose = Pose()
     for address, (target, value) in after.items():
-        if address in before:
+        if address in before and value != before[address][1]:
             change = _change(character, target, address.name, before[address][1], value)
             pose |= {target: change} if _is_change(target, change, spacing) else {}
     return pose
 
 
+def unposed(state: State) -> State:
+    """The same controls where links start from."""
+    return {
+        address: (target, _AT_REST[address.name] if target.kind in BONE_KINDS else 0)
+        for address, (target, _) in state.items()
+    }
+
+
 def _change(character: Character, target: Link, name: str, before: Any, after: Any) -> Floats:
-    if target.kind != "rotation":
-        return np.array(np.subtract(after, before), float, ndmin=1)
-    mode = character.bones[target.bone].rotation_mode
-    turn = _quaternion(name, after, mode) @ _quaternion(name, before, mode).inverted()
-    return np.array(np.degrees((turn if turn.w >= 0 else -turn).to_exponential_map()))
+    """Links add up as rotation vectors, and so it is those that differ."""
+    if target.kind == "rotation":
+        turns = (_quaternion(name, value, character.bones[target.bone].rotation_mode) for value in (before, after))
+        before, after = (np.degrees((turn if turn.w >= 0 else -turn).to_exponential_map()) for turn in turns)
+    return np.array(np.subtract(after, before), float, ndmin=1)
 
 
 def _quaternion(name: str, value: Any, mode: str) -> Quaternion:
@@ -162,5 +170,7 @@ def _targets(path: str, character: Character) -> Iterator[tuple[Link, str]]:
     root = character.root
     blocks = (root, root.data, *(part.data.shape_keys for part in character.key_names))
     if value := next(filter(None, (value_at(block, path) for block in blocks if block)), None):
+        if value.custom and value.holder.id_properties_ui(value.name).as_dict()["default"]:
+            return  # a switch of the rig's, which a pose asset holds along with its bone
         target = Link("", "property" if value.custom else "shape_key", value.label)
         yield replace(target, bone=value.holder.name if isinstance(value.holder, bpy.types.PoseBone) else ""), ""

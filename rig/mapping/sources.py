@@ -9,7 +9,8 @@ from ...takes.units import LOOK_SHAPES, UNITS
 from ...takes.visemes import VISEMES
 from .model import Link
 
-SOURCES = (*COLUMNS, *VISEMES)
+ALWAYS = "always"  # is 1, for a control that does not rest at zero
+SOURCES = (*COLUMNS, *VISEMES, ALWAYS)
 SOURCE_INDEX = {name: index for index, name in enumerate(SOURCES)}
 _FACE = [channel for channel in CHANNELS if channel.tracked and channel.name in set(SHAPES) - set(LOOK_SHAPES)]
 FACE_SHAPES = tuple(channel.name for channel in _FACE)  # those that the tracker measures, besides the gaze's
@@ -44,6 +45,8 @@ def caption_of(source: str) -> str:
 
 
 def describe_source(source: str) -> str:
+    if source == ALWAYS:
+        return "1, to give a value at rest"
     if source in IMPORTED_ONLY:
         return "Imported takes only"
     if source in VISEMES:

@@ -93,6 +93,19 @@ def test_keys_and_properties_are_stored_and_keys_that_form_the_face_are_left_alo
     assert (blocks["Long"].value, blocks["Key 1"].value, toy.parent["lift_L"]) == (0.5, 0, 0)
 
 
+def test_controls_that_do_not_rest_at_zero_keep_their_rest(add_on):
+    toy = add_riddle("abc", {"Droop": {"nose": DOWN}})
+    chin, droop = bound(toy, add_on)["c"], toy.data.shape_keys.key_blocks["Droop"]
+    chin.rotation_quaternion, droop.value = Quaternion((1, 0, 0), 0.5), 0.25
+    for turn in (0.9, 0.7):  # the second replaces the first
+        add_on.pose_expression(expression="mouthPucker")
+        chin.rotation_quaternion, droop.value = Quaternion((0, 1, 0), turn), turn
+        wanted = places()
+        add_on.store_expression()
+    assert not moves(toy)
+    assert all(np.allclose(box, wanted[part], atol=2e-5) for part, box in shape_of(toy, pucker=1).items())
+
+
 def test_a_sideways_pose_is_mirrored_to_the_other_way_and_replaces_the_old_links(add_on):
     toy = add_riddle("abc", {"jawLeft": {"teeth": LEFT}})
     bones = bound(toy, add_on)

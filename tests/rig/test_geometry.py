@@ -136,6 +136,11 @@ def test_the_jaw_bone_joins_a_key_that_leaves_its_teeth_behind(key, turned):
     assert same(turns(toy, jaw_drop=1)["teeth"], as_seen_from_the_front(pitch=15 * turned))
 
 
+def test_a_jaw_bone_that_carries_hair_is_left_alone():
+    toy = add_toy(WINKS, SPINE | EYES | JAW, EYE_SKIN | {"left brow": "CC_Base_JawRoot"})
+    assert not moves(toy, jaw_drop=1)
+
+
 @pytest.mark.parametrize("selected", ["Toy", ".placeholder"])
 def test_a_group_morph_of_mmd_tools_blinks_while_the_head_turns(selected):
     toy, model = add_toy({"lidA": {"left lid": DOWN}, "lidB": {"right lid": DOWN}}), add_empty("Model")

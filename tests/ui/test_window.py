@@ -65,6 +65,19 @@ def test_a_new_user_records_plays_tunes_and_exports_a_take(blender, shared, wind
     assert np.greater(previews, 500).tolist() == [[True, True], [False, True], [False, False]]
 
 
+def test_a_character_is_framed_tested_and_given_an_expression(blender, shared, window_zip, tmp_path):
+    avatar = shared / "data/avatars/rb_female_adult_10.glb"
+    report, printed = run_in_window(blender, "check_character.py", [window_zip, avatar], tmp_path)
+
+    assert "error" not in report, report["error"] + printed
+    assert "Traceback" not in printed
+    assert np.array(report["eyes"]) == pytest.approx(np.array([(0.55, 0.55), (0.45, 0.55)]), abs=0.03)
+    assert report["head put back"]
+    assert report["stored"] == [[f"browOuterUp{side}", f"Bip01 {side[0]}OuterEyebrow"] for side in ("Left", "Right")]
+    assert report["row"] > 0
+    assert report["clicked"][0] == report["clicked"][1]
+
+
 @pytest.mark.parametrize("doing", ["recording+baking+training", "counting+reviewing", "playing", "capturing"])
 def test_nothing_that_is_done_in_blender_meanwhile_breaks_it_or_leaves_a_worker(blender, window_zip, tmp_path, doing):
     photos = sample_photos(tmp_path / "photos", every=25)

@@ -1,11 +1,10 @@
 """The classic engine's way from frame to frame: the dynamical Active Model alone, coarse to fine."""
 
 from ...support.arrays import Image
-from ...takes.lips import GAP
 from ..fitting.active_model import Match
 from ..fitting.follower import Followed, Follower
 from ..fitting.least_squares import MAX_UNIT, Fit
-from ..model.unit_channels import unit_shapes
+from ..model.unit_channels import unit_gaps
 
 GLANCE_INTERVAL = 0.15  # seconds between alignments, which serve to learn the performer and do not steer the fit
 SURE_LIKENESS = 0.6  # below it the face is aligned afresh, in case the search has slipped
@@ -35,7 +34,7 @@ class ClassicFollower(Follower):
         match = self._model.search_alone(self._reference, self._expected, frame, self.camera)
         if match.mouth_misfit < MOUTH_ADRIFT:
             return match
-        units, jaw = self._expected.units.copy(), (unit_shapes(self._model.wireframe.unit_names) @ GAP).argmax()
+        units, jaw = self._expected.units.copy(), unit_gaps(self._model.wireframe.unit_names).argmax()
         units[jaw] = min(units[jaw] + JAW_LEAP, MAX_UNIT)
         wider = self._model.search_alone(self._reference, Fit(self._expected.pose, units), frame, self.camera)
         return wider if wider.likeness > match.likeness else match

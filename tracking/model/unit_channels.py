@@ -28,7 +28,7 @@ MIXED_UNITS = {
 FACE_UNITS = tuple(
     SEALED_JAW if channel.name == "mouthClose" else channel.name
     for channel in CHANNELS
-    if channel.region in ("brows", "mouth") and channel.name != "tongueOut"
+    if channel.region in ("brows", "mouth") and channel.tracked
 )
 
 
@@ -50,3 +50,8 @@ def unit_changes(names: Sequence[str]) -> Floats:
 def moves_brows(names: Sequence[str]) -> Bools:
     """(units,) The others move the mouth."""
     return np.asarray(unit_changes(names)[[channel.region == "brows" for channel in CHANNELS]].any(axis=0))
+
+
+def unit_gaps(names: Sequence[str]) -> Floats:
+    """(units,) the millimetres that each adds to the gap between the reference head's lips."""
+    return unit_shapes(names) @ GAP

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from ...support.arrays import Floats, Image
+from ..model.unit_channels import SEALED_JAW
 
 SIZE = 80
 RESOLUTION = 8.0  # pixels to a centimetre
@@ -19,11 +20,11 @@ LANDMARKS = (
     *(0, 17, 39, 269, 181, 405, 40, 270, 91, 321),  # their outer edges
     *(1, 2, 98, 327, 64, 294, 152, 176, 400),  # the nose and the chin
 )
-RIGHT_CORNER, LEFT_CORNER, UPPER_LIP, LOWER_LIP = range(4)
+RIGHT_CORNER, LEFT_CORNER = range(2)
 _SIDED = "mouthSmile mouthFrown mouthUpperUp mouthLowerDown mouthStretch mouthPress mouthDimple mouth jaw noseSneer"
 UNITS = (
     *(stem + side for stem in _SIDED.split() for side in ("Left", "Right")),
-    *("jawOpen", "jaw_drop_sealed", "jawForward", "cheekPuff", "mouthPucker", "mouthFunnel"),
+    *("jawOpen", SEALED_JAW, "jawForward", "cheekPuff", "mouthPucker", "mouthFunnel"),
     *("mouthRollUpper", "mouthRollLower", "mouthShrugUpper", "mouthShrugLower"),
 )
 # The outputs: the landmarks and the gap between the lips in centimetres, the units, and the error that it expects.

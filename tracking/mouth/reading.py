@@ -8,10 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...support.arrays import Bools, Floats
-from ...takes import lips
 from ..fitting.least_squares import Fit, NormalEquations
 from ..model.camera import POSE_PARAMETERS
-from ..model.unit_channels import unit_shapes
+from ..model.unit_channels import unit_gaps
 from .patch import AMOUNTS, GAP, OUTPUTS, UNITS
 
 WIDTH = GAP + 1  # in a reading, the mouth's width takes the place of the expected error
@@ -35,7 +34,7 @@ def _among(*stems: str) -> Bools:
 _UNTAUGHT = _among("mouthDimple", "jawLeft", "jawRight", "cheekPuff", "noseSneer")
 # Thin lips, an old chin or a low camera look like these, so only a change in them is believed.
 _LOOKALIKE = _among("mouthRoll", "mouthPress", "mouthShrug", "mouthFrown")
-_AMOUNT_GAPS = unit_shapes(UNITS) @ lips.GAP / 10
+_AMOUNT_GAPS = unit_gaps(UNITS) / 10
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...support.arrays import Floats, Image
-from ...takes.lips import GAP
 from ..eyes.movement import RestingEyes
 from ..finding.search import Landmarks
 from ..fitting.active_model import Match
@@ -14,7 +13,7 @@ from ..fitting.least_squares import Fit
 from ..fitting.reference import Appearance, FaceModel, ReferenceFace
 from ..fitting.registration import Registration, register
 from ..model.camera import Camera, lift
-from ..model.unit_channels import moves_brows, unit_shapes
+from ..model.unit_channels import moves_brows, unit_gaps
 from .neutral import Look, NeutralFaces, NeutralFinder, look_key
 from .profile import Profile
 
@@ -118,6 +117,6 @@ def _appearance_in(priors: Priors, sighting: Sighting, measured: Floats) -> Appe
     if reading := face.read_mouth(frame, seen.shape, seen.fit, camera):
         # The landmarks judge a mouth better only if they know this one at rest, and never its gap.
         names = wireframe.unit_names
-        judged = moves_brows(names) if face.expressions is None else np.abs(unit_shapes(names) @ GAP) < 1
+        judged = moves_brows(names) if face.expressions is None else np.abs(unit_gaps(names)) < 1
         seen = register(wireframe, points, camera, set(active) & set(np.compress(judged, names)), reading.plain_units())
     return Appearance.seen_in(face, seen, frame, camera)

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 
 from ...support.arrays import Bools, Floats
-from ...takes.lips import GAP
 from ..fitting.active_model import ActiveModel, Match
 from ..fitting.depth import DepthEstimator
 from ..fitting.least_squares import Fit
@@ -19,7 +18,7 @@ from ..model import anatomy
 from ..model.camera import Camera, lift, pixels_per_centimetre
 from ..model.gradient import analytic_gradient
 from ..model.trained import PersonalTraits
-from ..model.unit_channels import unit_shapes
+from ..model.unit_channels import unit_gaps
 from ..model.warp import Warp, soft_patch
 from ..model.wireframe import Wireframe, deform
 from ..mouth.reader import MouthReader
@@ -159,7 +158,7 @@ def _own_units(fitter: PhotoFitter, key: str, photos: list[RegisteredPhoto]) -> 
     if np.linalg.norm(change) > MOST_CHANGE * np.linalg.norm(units):
         raise NotLearnedError("it was too unlike the wireframe's own movement")
     # How far the lips part is measured, and dialogue needs it true.
-    sized = made & (unit_shapes(wireframe.unit_names)[prompted] @ GAP < PARTS_THE_LIPS)
+    sized = made & (unit_gaps(wireframe.unit_names)[prompted] < PARTS_THE_LIPS)
     scale = np.where(sized, np.maximum(most / np.clip(most, *DELIBERATE), 1 / MOST_GAIN), 1)
     changed: Floats = (units + change) * scale[:, None, None]
     return changed

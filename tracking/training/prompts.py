@@ -9,6 +9,7 @@ from ...support.assets import ASSETS
 from ...support.documents import read_document
 from ...support.errors import PuppetError
 from ...support.files import replacing
+from ...takes.units import both_sides
 from ..sources import FIELD_OF_VIEW_RANGE
 
 FILE_NAME = "face-puppet-capture.json"
@@ -24,10 +25,6 @@ class Prompt:
     turn: tuple[str, int] | None = None  # the angle's channel, and its sign
 
 
-def _sides(stem: str) -> tuple[str, str]:
-    return f"{stem}Left", f"{stem}Right"
-
-
 NEUTRAL = "neutral"
 # Captures store these keys, so they must not change. Each has a picture that tools/render_prompts.py makes.
 PROMPTS = {
@@ -37,18 +34,21 @@ PROMPTS = {
     "up": Prompt("a tip of the head up", "Tip your head up a little", turn=("pitch", -1)),
     "down": Prompt("a tip of the head down", "Tip your head down a little", turn=("pitch", 1)),
     "jaw": Prompt("a dropped jaw", "Face the camera, and drop your jaw", ("jawOpen",), ("funnel", "stretch", "snarl")),
-    "smile": Prompt("a smile", "Smile, with your lips together", _sides("mouthSmile"), ("snarl", "press")),
+    "smile": Prompt("a smile", "Smile, with your lips together", both_sides("mouthSmile"), ("snarl", "press")),
     "frown": Prompt(
-        "a frown", "Pull the corners of your mouth down", _sides("mouthFrown"), ("pout", "press", "stretch")
+        "a frown", "Pull the corners of your mouth down", both_sides("mouthFrown"), ("pout", "press", "stretch")
     ),
     "pucker": Prompt("a pucker", "Pucker, as for a kiss", ("mouthPucker",), ("funnel", "pout")),
     "funnel": Prompt("an 'oh'", "Push your lips out, open, as for 'oh'", ("mouthFunnel",), ("pucker", "jaw")),
     "stretch": Prompt(
-        "an 'eek'", "Stretch your mouth wide and down, as for 'eek'", _sides("mouthStretch"), ("jaw", "frown", "snarl")
+        "an 'eek'",
+        "Stretch your mouth wide and down, as for 'eek'",
+        both_sides("mouthStretch"),
+        ("jaw", "frown", "snarl"),
     ),
-    "snarl": Prompt("a lifted upper lip", "Lift your upper lip off your teeth", _sides("mouthUpperUp"), ("sneer",)),
-    "sneer": Prompt("a wrinkled nose", "Wrinkle your nose", _sides("noseSneer"), ("snarl", "pout")),
-    "press": Prompt("pressed lips", "Press your lips tight together", _sides("mouthPress"), ("roll", "pout")),
+    "snarl": Prompt("a lifted upper lip", "Lift your upper lip off your teeth", both_sides("mouthUpperUp"), ("sneer",)),
+    "sneer": Prompt("a wrinkled nose", "Wrinkle your nose", both_sides("noseSneer"), ("snarl", "pout")),
+    "press": Prompt("pressed lips", "Press your lips tight together", both_sides("mouthPress"), ("roll", "pout")),
     "roll": Prompt(
         "rolled-in lips", "Roll your lips in", ("mouthRollUpper", "mouthRollLower"), ("press", "jaw", "pout")
     ),
@@ -64,8 +64,8 @@ PROMPTS = {
     ),
     "jaw-left": Prompt("the jaw to the left", "Slide your jaw to your left", ("jawLeft",), ("mouth-left", "jaw")),
     "jaw-right": Prompt("the jaw to the right", "Slide your jaw to your right", ("jawRight",), ("mouth-right", "jaw")),
-    "brows-up": Prompt("raised brows", "Raise your eyebrows", ("browInnerUp", *_sides("browOuterUp"))),
-    "brows-down": Prompt("lowered brows", "Lower your eyebrows, as if cross", _sides("browDown")),
+    "brows-up": Prompt("raised brows", "Raise your eyebrows", ("browInnerUp", *both_sides("browOuterUp"))),
+    "brows-down": Prompt("lowered brows", "Lower your eyebrows, as if cross", both_sides("browDown")),
 }
 EXPRESSIONS = tuple(key for key, prompt in PROMPTS.items() if prompt.shapes)
 

@@ -7,13 +7,12 @@ import numpy as np
 
 from ...support.arrays import Bools
 from ...takes.channels import CHANNELS, INDEX, NAMES
-from ...takes.units import unnetted
-from ..model.unit_channels import unit_changes
+from ..model.unit_channels import unit_shapes
 
 
 @cache
 def channels_of(unit: str) -> frozenset[str]:
-    return frozenset(NAMES[index] for index in np.flatnonzero(unnetted(unit_changes([unit]).T)[0]))
+    return frozenset(NAMES[index] for index in np.flatnonzero(unit_shapes([unit])[0]))
 
 
 def units_within(units: Sequence[str], channels: Collection[str]) -> Bools:
