@@ -10,6 +10,7 @@ from unittest.mock import patch
 
 from face_puppet.cli import main
 from face_puppet.support.environment import LIBRARY_ENVIRONMENT
+from face_puppet.tracking.clip_files import ClipTracking
 
 
 def without_the_active_model(arguments: list[str]) -> int:
@@ -29,9 +30,8 @@ def without_the_active_model(arguments: list[str]) -> int:
 
 def with_hindsight(arguments: list[str]) -> int:
     """The take that baking would key."""
-    from face_puppet.tracking.clips import track_for_baking
 
-    with patch("face_puppet.cli.track.track_as_live", track_for_baking):
+    with patch.object(ClipTracking, "as_live", ClipTracking.for_baking):
         return main(arguments)
 
 

@@ -13,6 +13,7 @@ from ..support.errors import PuppetError, printable
 from .terminal import tell, tolerate_any_name
 
 RATE_RANGE = (1.0, 240.0)
+SHOT_FORMATS = ("blend", "glb", "fbx")
 DEBIAN_LIBRARIES = "libx11-6 libxrender1 libxfixes3 libxi6 libxkbcommon0 libsm6 libgl1"
 
 
@@ -41,8 +42,22 @@ def _ending_in(suffix: str) -> Callable[[str], Path]:
     return path
 
 
+def _shot_or_folder(text: str) -> Path:
+    """A name with any other suffix is a slip, unless it is plainly a folder's."""
+    path = Path(text)
+    if path.suffix.lower()[1:] in {"", *SHOT_FORMATS} or text.endswith(("/", os.sep)) or path.is_dir():
+        return path
+    raise argparse.ArgumentTypeError(f"{text} does not end in .blend, .glb or .fbx, and is not a folder")
+
+
+def _face_number(text: str) -> int:
+    if not (text.isdecimal() and int(text)):
+        raise argparse.ArgumentTypeError(f"{text} is not a face's number; the leftmost is 1")
+    return int(text)
+
+
 def _tracker_options() -> _Parser:
-    """Without defaults, since those of `bake` are its avatar's."""
+    """Without defaults, since those of `bake` are its character's."""
     from ..tracking.sources import FIELD_OF_VIEW_RANGE
 
     tracker = _Parser(add_help=False)
@@ -52,6 +67,7 @@ def _tracker_options() -> _Parser:
     option("--gradient", choices=["predicted", "mean"], default="predicted", help="the Active Model's gradient matrix")
     angle = "the camera's horizontal field of view (default: 60)"
     option("--fov", type=_between(*FIELD_OF_VIEW_RANGE), metavar="DEGREES", help=angle)
+    option("--face", type=_face_number, default=0, metavar="N", help="from 1 at the picture's left (default: largest)")
     return tracker
 
 
@@ -77,13 +93,14 @@ def _parser() -> argparse.ArgumentParser:
         help="an image sequence's (default: 30)",
     )
 
-    option = command("bake", parents=[_tracker_options()], help="key a clip or a take onto a character").add_argument
-    option("source", type=Path, metavar="CLIP|TAKE.csv")
-    option("--out", type=_ending_in(".blend"), required=True, metavar="FILE.blend")
-    option(
-        "--avatar", type=Path, metavar="FILE", help="a .blend with its settings, .glb or .fbx (default: sample head)"
-    )
-    option("--fps", type=_between(*RATE_RANGE), metavar="N", help="default: a .blend avatar's rate, or else the clip's")
+    option = command("bake", parents=[_tracker_options()], help="key clips or takes onto a character").add_argument
+    option("sources", type=Path, nargs="+", metavar="CLIP|TAKE.csv")
+    places = "a file gets them end to end, and a folder gets a file for each"
+    option("--out", type=_shot_or_folder, required=True, metavar="FILE.blend|.glb|.fbx|FOLDER", help=places)
+    option("--format", choices=SHOT_FORMATS, default="blend", help="of the files in a folder (default: blend)")
+    kinds = "a .blend with its settings, .glb, .vrm or .fbx (default: the sample head)"
+    option("--character", "--avatar", type=Path, metavar="FILE", help=kinds)
+    option("--fps", type=_between(*RATE_RANGE), metavar="N", help="default: that of a .blend, or else the first clip's")
     option("--mirror", action=argparse.BooleanOptionalAction, help="swap left and right")
 
     option = command("export", help="write a take as MPEG-4 FAP, Live Link Face CSV or a take's CSV").add_argument

@@ -1,64 +1,119 @@
-"""`face-puppet bake`: a clip or a take to a .blend."""
+"""`face-puppet bake`: clips or takes to an animated character's file."""
 
 from argparse import Namespace
 from pathlib import Path
+from typing import Any
 
 import bpy
 import numpy as np
 
-from ..rig.animation.baking import bake, scene_rate, set_scene_rate
+from ..rig.animation.editing import add_take
+from ..rig.animation.stored_takes import PlacedTake
 from ..rig.binding.binding import Binding
 from ..rig.blend_files import BLEND, save_blend, stored_properties
 from ..rig.character_files import open_character, open_sample_head
-from ..rig.scene_settings import chosen_model, key_tolerance, scene_tuning
+from ..rig.delivery import KINDS, export_character
+from ..rig.scene_settings import (
+    chosen_model,
+    scene_rate,
+    set_scene_rate,
+    with_scene_choices,
+)
 from ..support.assets import DEFAULT_MODEL
 from ..support.errors import PuppetError
 from ..support.files import check_writable
-from ..takes.formats.take_csv import read_take
+from ..takes.clip import TrackedClip
 from ..takes.take import Take
-from ..takes.tuning import Tuning
-from ..tracking.clips import track_for_baking
-from ..tracking.model.trained import load_model
 from ..tracking.sources import FALLBACK_RATE
-from ..tracking.sources.footage import open_footage
-from ..tracking.tracker import TrackerSettings
-from .terminal import end_progress, say, show_progress, silenced, tell
+from ..tracking.sources.numbered_files import distinct_clips
+from .clips import distinct_stems, tracked_clips
+from .terminal import say, silenced, tell
 
+OUTPUT_KINDS = {".blend": BLEND, **KINDS}
 USUAL_RATES = (24000 / 1001, 24, 25, 30000 / 1001, 30, 48, 50, 60000 / 1001, 60)
 
 
 def run(arguments: Namespace) -> int:
-    check_writable(arguments.out, BLEND)
+    sources, out = distinct_clips(arguments.sources), arguments.out
+    is_folder = out.suffix.lower() not in OUTPUT_KINDS
+    stems = distinct_stems(sources)
+    outputs = {each: out / f"{next(stems)}.{arguments.format}" if is_folder else out for each in sources}
+    for path in outputs.values():
+        check_writable(path, OUTPUT_KINDS[path.suffix.lower()])
     with stored_properties():  # until the file is saved, or Blender would drop those of library overrides
-        return _bake(arguments)
+        binding = _open(arguments.character)  # before the tracking, which takes long, since it may be refused
+        clips = list(tracked_clips(sources, **_order(arguments)))
+        shots = [[clip] for clip in clips] if is_folder else [clips][: len(clips)]
+        keyed = 0
+        for number, shot in enumerate(shots):
+            try:
+                keyed += _deliver(
+                    shot, _open(arguments.character) if number else binding, outputs[shot[0][0]], arguments
+                )
+            except PuppetError as error:
+                tell(str(error))
+    if keyed and binding.shortfall:
+        tell(f"{arguments.character}: {binding.shortfall}")
+    return int(keyed < len(sources))
 
 
-def _bake(arguments: Namespace) -> int:
-    """What the command line leaves open is as the avatar's scene has it, so that the keys are the panel's."""
-    source, avatar = arguments.source, arguments.avatar
-    with silenced():  # before the tracking, which takes long, since the avatar may be refused
-        binding = open_character(avatar) if avatar else open_sample_head()
-    scene, own_scene = bpy.context.scene, avatar is not None and avatar.suffix.lower() == ".blend"
-    settings, rate = scene.face_puppet, arguments.fps or (scene_rate(scene) if own_scene else None)
-    if source.suffix.lower() == ".csv":
-        take = read_take(source, tell)
-    else:
-        engine = arguments.engine or settings.engine.lower()
-        tracker = TrackerSettings(arguments.gradient, arguments.fov or settings.field_of_view, engine)
-        take = track_clip(source, arguments.model or _scene_model(scene), tracker, rate or FALLBACK_RATE)
-    if not take.tracked.any():
-        raise PuppetError(f"{source}: holds no tracked frame")
-
-    if arguments.fps or not own_scene:
-        set_scene_rate(scene, rate or usual_rate(take))
-    tuning = scene_tuning(scene, settings.mirror_video if arguments.mirror is None else arguments.mirror)
-    frames = bake_scene(take, tuning, binding, source.stem, own_scene, key_tolerance(scene))
+def _open(character: Path | None) -> Binding:
     with silenced():
-        save_blend(arguments.out)
-    if binding.shortfall:
-        tell(f"{avatar}: {binding.shortfall}")
-    say(f"{source} -> {arguments.out}: keyed frames {frames[0]} to {frames[-1]} of {binding.name}")
-    return 0
+        return open_character(character) if character else open_sample_head()
+
+
+def _has_own_scene(arguments: Namespace) -> bool:
+    return bool(arguments.character and arguments.character.suffix.lower() == ".blend")
+
+
+def _order(arguments: Namespace) -> dict[str, Any]:
+    """What the command line leaves open is as the character's scene has it, so that the keys are the panel's."""
+    scene, tracks = bpy.context.scene, any(each.suffix.lower() != ".csv" for each in arguments.sources)
+    return {
+        "sequence_rate": arguments.fps or (scene_rate(scene) if _has_own_scene(arguments) else FALLBACK_RATE),
+        "face": arguments.face,
+        "model": str(arguments.model or (_scene_model(scene) if tracks else DEFAULT_MODEL)),
+        "engine": arguments.engine or scene.face_puppet.engine.lower(),
+        "gradient": arguments.gradient,
+        "field_of_view": arguments.fov or scene.face_puppet.field_of_view,
+    }
+
+
+def _deliver(clips: list[tuple[Path, TrackedClip]], binding: Binding, out: Path, arguments: Namespace) -> int:
+    """Key them end to end from the scene's first frame, and write the file. Returns how many were keyed."""
+    scene, own_scene, results = bpy.context.scene, _has_own_scene(arguments), []
+    if arguments.fps or not own_scene:
+        set_scene_rate(scene, arguments.fps or usual_rate(clips[0][1].take))
+    if not own_scene:
+        scene.frame_end = scene.frame_start
+    mirror, start = scene.face_puppet.mirror_video if arguments.mirror is None else arguments.mirror, scene.frame_start
+    for path, tracked in clips:
+        try:
+            frames = key_clip(tracked, path.stem, binding, start, mirror)
+        except PuppetError as error:
+            tell(str(error))
+            continue
+        start = frames.stop
+        results.append(f"{path} -> {out}: keyed frames {frames[0]} to {frames[-1]} of {binding.name}")
+    if results:
+        with silenced():
+            _write(out, binding.root.find(), scene)
+    for result in results:
+        say(result)
+    return len(results)
+
+
+def _write(out: Path, root: bpy.types.Object, scene: bpy.types.Scene) -> None:
+    if out.suffix.lower() == ".blend":
+        save_blend(out)
+    else:
+        export_character(root, out, scene)
+
+
+def key_clip(tracked: TrackedClip, name: str, binding: Binding, start: int, mirror: bool = False) -> range:
+    placed = PlacedTake(tracked.take, start, mirror, tracked.centre, clip=tracked.clip, has_sound=True)
+    with silenced():  # Blender's sound library speaks of each file that it opens
+        return add_take(with_scene_choices(placed, scene := bpy.context.scene), name, binding, scene).frames
 
 
 def _scene_model(scene: bpy.types.Scene) -> Path:
@@ -66,27 +121,8 @@ def _scene_model(scene: bpy.types.Scene) -> Path:
     path = chosen_model(scene)
     if path.is_file():
         return path
-    tell(f"{path}: the avatar's model is not on this computer, so the built-in one is used; see --model")
+    tell(f"{path}: the character's model is not on this computer, so the built-in one is used; see --model")
     return DEFAULT_MODEL
-
-
-def track_clip(path: Path, model: Path, settings: TrackerSettings, sequence_rate: float) -> Take:
-    footage = open_footage(path, sequence_rate)
-    take = track_for_baking(footage, load_model(model), settings, lambda done: show_progress(path.name, done))
-    end_progress()
-    if footage.warning:
-        tell(footage.warning)
-    return take
-
-
-def bake_scene(
-    take: Take, tuning: Tuning, binding: Binding, name: str, keep_range: bool = False, tolerance: float = 0
-) -> range:
-    """Key the take from the scene's first frame. Unless the range is the user's own, it ends with the take."""
-    scene = bpy.context.scene
-    if not keep_range:
-        scene.frame_end = scene.frame_start
-    return bake(take, tuning, binding, scene, scene.frame_start, name, tolerance)
 
 
 def usual_rate(take: Take) -> float:

@@ -5,6 +5,7 @@ import tempfile
 from argparse import Namespace
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -13,20 +14,20 @@ import bpy
 import cv2
 import numpy as np
 
-from ..rig.animation.baking import scene_rate, set_scene_rate
-from ..rig.blend_files import BLEND, save_blend
+from ..rig.blend_files import BLEND, save_blend, stored_properties
 from ..rig.character_files import open_sample_head
+from ..rig.scene_settings import scene_rate, set_scene_rate
 from ..support.arrays import Floats, Image
 from ..support.assets import DEFAULT_MODEL, SAMPLE_CLIP
 from ..support.files import FileKind, check_writable, replacing
 from ..takes.channels import CHANNELS
-from ..takes.tuning import Tuning
+from ..tracking.clip_files import track_file
 from ..tracking.model.trained import load_model
 from ..tracking.overlay import draw_overlay
 from ..tracking.sources import FALLBACK_RATE
 from ..tracking.sources.video import Video
-from ..tracking.tracker import Tracker, TrackerSettings
-from .bake import bake_scene, track_clip, usual_rate
+from ..tracking.tracker import Tracker
+from .bake import key_clip, usual_rate
 from .terminal import say, show_progress, silenced
 
 MOVIE, SHEET = FileKind.beginning("an MP4 video", rb"....ftyp"), FileKind.beginning("a PNG picture", rb"\x89PNG")
@@ -40,11 +41,14 @@ def run(arguments: Namespace) -> int:
     blend, movie, sheet = (arguments.out / name for name in ("demo.blend", "preview.mp4", "preview.png"))
     for path, kind in ((blend, BLEND), (movie, MOVIE), (sheet, SHEET)):
         check_writable(path, kind)
-    take = track_clip(SAMPLE_CLIP, DEFAULT_MODEL, TrackerSettings(), FALLBACK_RATE)
-    with silenced():
-        binding = open_sample_head()
-        set_scene_rate(bpy.context.scene, usual_rate(take))
-        frames = bake_scene(take, Tuning(), binding, "Sample Clip")
+    tracked = track_file(
+        str(SAMPLE_CLIP), FALLBACK_RATE, partial(show_progress, SAMPLE_CLIP.name), model=str(DEFAULT_MODEL)
+    )
+    with silenced(), stored_properties():
+        binding, scene = open_sample_head(), bpy.context.scene
+        set_scene_rate(scene, usual_rate(take := tracked.take))
+        scene.frame_end = scene.frame_start
+        frames = key_clip(tracked, "Sample Clip", binding, scene.frame_start)
         save_blend(blend)
     say(f"{blend}: the sample head, keyed on frames {frames[0]} to {frames[-1]}")
 

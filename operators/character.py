@@ -25,7 +25,7 @@ from .framing import frame_face
 
 
 class FACE_PUPPET_OT_add_sample_head(PuppetOperator):
-    """Add a rigged bust with the ARKit shape keys, and make it the target"""
+    """Add a rigged bust with the ARKit shape keys, and choose it"""
 
     bl_idname = "face_puppet.add_sample_head"
     bl_label = "Add Sample Head"
@@ -92,7 +92,7 @@ class MappingOperator(PuppetOperator):
 
 
 class FACE_PUPPET_OT_bind(MappingOperator):
-    """Make the selected character the target, match it, and look at its face. A mapping that you edited is kept"""
+    """Choose the selected character, match it, and look at its face. A mapping that you edited is kept"""
 
     bl_idname = "face_puppet.bind"
     bl_label = "Bind"
@@ -162,7 +162,7 @@ def _has_loose_parts(character: Character) -> bool:
 
 
 class FACE_PUPPET_OT_edit_mapping(MappingOperator):
-    """Keep the target's mapping in this file, where it can be edited"""
+    """Keep the character's mapping in this file, where it can be edited"""
 
     bl_idname = "face_puppet.edit_mapping"
     bl_label = "Edit Mapping"
@@ -172,7 +172,7 @@ class FACE_PUPPET_OT_edit_mapping(MappingOperator):
 
 
 class FACE_PUPPET_OT_match_again(MappingOperator):
-    """Replace the target's mapping with a new match of its shape keys, bones and poses"""
+    """Replace the character's mapping with a new match of its shape keys, bones and poses"""
 
     bl_idname = "face_puppet.match_again"
     bl_label = "Match Again"
@@ -234,7 +234,7 @@ class FACE_PUPPET_OT_clear_obstacles(MappingOperator):
 
 
 class FACE_PUPPET_OT_save_preset(MappingOperator, ExportHelper):
-    """Save the target's mapping as a file, to use on other characters"""
+    """Save the character's mapping as a file, to use on other characters"""
 
     bl_idname = "face_puppet.save_preset"
     bl_label = "Save Preset"
@@ -255,7 +255,7 @@ class FACE_PUPPET_OT_save_preset(MappingOperator, ExportHelper):
 
 
 class FACE_PUPPET_OT_load_preset(MappingOperator, ImportHelper):
-    """Replace the target's mapping with a saved one"""
+    """Replace the character's mapping with a saved one"""
 
     bl_idname = "face_puppet.load_preset"
     bl_label = "Load Preset"

@@ -41,7 +41,7 @@ def _draw_in_import_menu(menu: bpy.types.Menu, _context: bpy.types.Context) -> N
 
 
 class FACE_PUPPET_OT_import_take(PuppetOperator, ImportHelper):
-    """Read a take's CSV or one from Live Link Face, and key it onto the target from the current frame"""
+    """Read a take's CSV or one from Live Link Face, and key it onto the chosen character from the current frame"""
 
     bl_idname = "face_puppet.import_take"
     bl_label = "Import Take"

@@ -19,17 +19,21 @@ def calibration_obstacle() -> str:
     return recording_obstacle()
 
 
+def start_obstacle(context: bpy.types.Context) -> str:
+    if isinstance(training_session.job, CaptureJob):
+        return "Training photos are being captured"
+    return "Tracking has already started" if session.live else source_obstacle(context)
+
+
 class FACE_PUPPET_OT_start(PuppetOperator):
-    """Start tracking the source, and pose the target with it"""
+    """Start tracking the source, and pose the character with it"""
 
     bl_idname = "face_puppet.start"
     bl_label = "Start"
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
-        if isinstance(training_session.job, CaptureJob):
-            return "Training photos are being captured"
-        return "Tracking has already started" if session.live else source_obstacle(context)
+        return start_obstacle(context)
 
     def run(self, context: bpy.types.Context) -> None:
         session.start_live(source_description(context), context.scene)
@@ -61,7 +65,7 @@ class FACE_PUPPET_OT_repair_libraries(PuppetOperator):
 
 
 class FACE_PUPPET_OT_stop(PuppetOperator):
-    """Stop tracking and put the target's pose back. A recording in progress is kept"""
+    """Stop tracking and put the character's pose back. A recording in progress is kept"""
 
     bl_idname = "face_puppet.stop"
     bl_label = "Stop"

@@ -30,7 +30,7 @@ class JournalOperator(PuppetOperator):
 
 
 class FACE_PUPPET_OT_recover_take(JournalOperator):
-    """Key this take onto the target, on the frames where it was recorded. Its file was closed without being saved"""
+    """Key this take onto the chosen character, on the frames where it was recorded. Its file was never saved"""
 
     bl_idname = "face_puppet.recover_take"
     bl_label = "Recover Take"

@@ -1,6 +1,7 @@
 """Reading what the add-on stored in a .blend and saving one, for the command line, and telling whether one is whole."""
 
 import os
+import re
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -61,3 +62,12 @@ def is_whole(path: Path) -> bool:
         file.seek(size - 9 - index)
         packed: int = sum(block for block, _ in struct.iter_unpack("<II", file.read(index)))
     return packed + 8 + index + 9 == size
+
+
+def importers_cause(report: str) -> str:
+    """An importer or exporter in Python reports its whole traceback, of which only the end says much."""
+    lines = report.strip().removeprefix("Error: ").split("\n")
+    if "Traceback" not in report:
+        return lines[0]
+    last = next((line for line in reversed(lines) if re.match(r"[\w.]+(Error|Exception|error)\b", line)), "")
+    return f"it is damaged, or holds something that Blender cannot handle ({last})".removesuffix(" ()")

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..support.arrays import Floats
 from .animation.actions import played_curves
-from .animation.stored_takes import KEY
+from .animation.curves import is_ours
 from .drivers import drivers_on
 from .mapping.spelling import words
 
@@ -141,7 +141,7 @@ def _is_animated(bone: Bone) -> bool:
     if (animation := bone.id_data.animation_data) is None:
         return False
     path = f"{bone.path_from_id()}."
-    own = (curve for curve in played_curves(bone.id_data) if KEY not in curve.id_data)
+    own = (curve for curve in played_curves(bone.id_data) if not is_ours(curve))
     curves = (curve for curve in own if curve.data_path.startswith(path))
     return any(map(_varies, curves)) or any(driver.data_path.startswith(path) for driver in animation.drivers)
 

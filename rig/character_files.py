@@ -7,7 +7,7 @@ import bpy
 
 from ..support.errors import PuppetError
 from .binding.binding import Binding, bind, report
-from .blend_files import stored_properties
+from .blend_files import importers_cause, stored_properties
 from .character import Character, find_root, has_keys
 from .gltf_files import import_gltf
 from .mapping.bone_names import has_role, is_eyeball
@@ -28,7 +28,7 @@ def open_sample_head() -> Binding:
 def open_character(path: Path) -> Binding:
     """Make the file the current one, and bind the character in it that has the most to drive."""
     if path.suffix.lower() not in CHARACTER_SUFFIXES:
-        raise PuppetError(f"{path}: an avatar must be one of {', '.join(CHARACTER_SUFFIXES)}")
+        raise PuppetError(f"{path}: a character's file must be one of {', '.join(CHARACTER_SUFFIXES)}")
     if not path.is_file():
         raise PuppetError(f"{path}: no such file")
     try:
@@ -36,7 +36,7 @@ def open_character(path: Path) -> Binding:
     except OSError as error:
         raise PuppetError(f"{path}: cannot be opened: {error.strerror}") from error
     except RuntimeError as error:
-        raise PuppetError(f"{path}: cannot be opened: {_cause(str(error))}") from error
+        raise PuppetError(f"{path}: cannot be opened: {_advised(importers_cause(str(error)))}") from error
     with stored_properties():
         return _best_character(path)
 
@@ -56,13 +56,7 @@ def _open(path: Path) -> None:
         bpy.ops.import_scene.fbx(filepath=str(path))
 
 
-def _cause(report: str) -> str:
-    """An importer that is written in Python reports its whole traceback, of which only the end means anything."""
-    lines = report.strip().removeprefix("Error: ").split("\n")
-    cause = lines[0]
-    if "Traceback" in report:
-        last = next((line for line in reversed(lines) if re.match(r"[\w.]+(Error|Exception|error)\b", line)), "")
-        cause = f"it is damaged, or holds something that Blender's importer cannot read ({last})".removesuffix(" ()")
+def _advised(cause: str) -> str:
     if _COMPRESSED.search(cause):
         return f"this Blender cannot read its compressed meshes. Unpack it first, with: {UNPACK}"
     return f"{cause}; Blender 4.5 reads more kinds of FBX" if "FBX" in cause and bpy.app.version < (4, 5) else cause

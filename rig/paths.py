@@ -1,7 +1,7 @@
 """The paths that users give in Blender."""
 
 import re
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import bpy
 
@@ -27,6 +27,12 @@ def chosen_file(text: str, what: str) -> Path:
     if not text or text.endswith(("/", "\\")):
         raise PuppetError(f"Choose {what}")
     return chosen_path(text)
+
+
+def found_again(stored: str) -> Path:
+    """A file that is no longer where it was may have moved with the .blend."""
+    path, beside = Path(stored), Path(bpy.data.filepath).parent / PureWindowsPath(stored).name
+    return beside if bpy.data.filepath and not path.exists() and beside.exists() else path
 
 
 def file_stem(name: str) -> str:

@@ -5,6 +5,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from operator import attrgetter
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from ..takes.tuning import Response, Tuning
 from ..takes.tuning.response import untouched
 from ..takes.tuning.tunables import TUNABLES
 from ..tracking.sources import FIELD_OF_VIEW_RANGE
-from .animation.stored_takes import ALL_REGIONS, Scope
+from .animation.stored_takes import ALL_REGIONS, PlacedTake, Scope
 from .paths import RELATIVE_PATH, chosen_path
 from .tuning_settings import TuningSettings
 
@@ -54,7 +55,9 @@ class BakeSettings:
         options=RELATIVE_PATH,
     )
     mirror_video: BoolProperty(
-        name="Mirror Video", description="Swap left and right when baking a video", options=set()
+        name="Clips",
+        description="Swap left and right in the clips and takes that are baked or imported next",
+        options=set(),
     )
     follow_position: BoolProperty(
         name="Follow Position",
@@ -77,6 +80,15 @@ class BakeSettings:
     )
 
 
+def scene_rate(scene: bpy.types.Scene) -> float:
+    return float(scene.render.fps / scene.render.fps_base)
+
+
+def set_scene_rate(scene: bpy.types.Scene, rate: float) -> None:
+    scene.render.fps = max(round(rate), 1)
+    scene.render.fps_base = scene.render.fps / rate
+
+
 def scene_tuning(scene: bpy.types.Scene, mirror: bool = False, centre: Floats | None = None) -> Tuning:
     tuning = scene.face_puppet.tuning
     responses = {
@@ -87,6 +99,21 @@ def scene_tuning(scene: bpy.types.Scene, mirror: bool = False, centre: Floats | 
     eyes = tuning.smooth_eyes
     smoothing = {"head": tuning.smooth_head, "eyes": eyes, "brows": eyes, "mouth": tuning.smooth_mouth}
     return Tuning(mirror, centre, responses, smoothing, tuning.link_blinks)
+
+
+def set_scene_tuning(scene: bpy.types.Scene, chosen: Tuning) -> None:
+    tuning = scene.face_puppet.tuning
+    for name, default in _UNTOUCHED.items():
+        for field, value in zip(Response._fields, chosen.responses.get(name, default), strict=True):
+            setattr(getattr(tuning, name), field, value)
+    for region in ("head", "eyes", "mouth"):
+        setattr(tuning, f"smooth_{region}", chosen.smoothing.get(region, 0))
+    tuning.link_blinks = chosen.link_blinks
+
+
+def with_scene_choices(placed: PlacedTake, scene: bpy.types.Scene) -> PlacedTake:
+    """As it is keyed now, or baked again."""
+    return replace(placed, tuning=scene_tuning(scene), follows=scene.face_puppet.follow_position)
 
 
 def chosen_model(scene: bpy.types.Scene) -> Path:

@@ -17,6 +17,12 @@ def is_engaged() -> bool:
     return is_rendering() or any(tool.bl_idname.startswith(STROKES) for tool in running)
 
 
+def is_stepped_through() -> bool:
+    """Whether the frame is changed by an exporter or a bake, and not by playing or scrubbing. Those want the keys."""
+    screens = [window.screen for window in bpy.context.window_manager.windows]
+    return not (bpy.app.background or any(each.is_animation_playing or each.is_scrubbing for each in screens))
+
+
 def push_undo(name: str) -> None:
     """Keys are often written from the timer, where no operator makes the undo step."""
     if bpy.ops.ed.undo_push.poll():

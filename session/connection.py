@@ -35,6 +35,16 @@ class Connection:
         """Whether the source is a device, and has worked."""
         return self._opened is not None
 
+    @property
+    def plays_clip(self) -> bool:
+        return bool(self._source["kind"] == "clip")
+
+    def rewind(self) -> None:
+        """Play the clip from its start, with all that is known of the performer."""
+        self.worker.close()
+        self.ending, self._origin = None, time.perf_counter()
+        self._start_worker()
+
     def retune(self, tuning: Tuning) -> None:
         if (fields := tuning.as_json()) != self.tuning.as_json():
             self.tuning = tuning

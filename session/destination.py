@@ -6,12 +6,12 @@ from dataclasses import dataclass
 
 import bpy
 
-from ..rig.animation.baking import Baked, bake_new
+from ..rig.animation.editing import Baked, add_take
 from ..rig.animation.stored_takes import ALL_REGIONS, PlacedTake, Record, Scope, is_take, store, stored_takes
+from ..rig.animation.timeline import show_all_keys
 from ..rig.binding.binding import bind
 from ..rig.properties import Owner
-from ..rig.scene_settings import key_tolerance, scene_scope, scene_tuning
-from ..support.arrays import Floats
+from ..rig.scene_settings import scene_scope, with_scene_choices
 from ..support.errors import PuppetError
 from ..support.user_folder import unused_path, user_folder
 from ..takes.formats.take_csv import write_take
@@ -20,7 +20,7 @@ from .feedback import Notice
 
 
 def scene_target(scene: bpy.types.Scene) -> bpy.types.Object | None:
-    """The chosen target, unless it was deleted: the setting itself keeps a deleted object in the file."""
+    """The chosen character, unless it was deleted: the setting itself keeps a deleted object in the file."""
     target = scene.face_puppet.target
     return target if target and target.name in scene.objects else None
 
@@ -36,47 +36,47 @@ class Destination:
     scene: Owner
     target: Owner
     start: int
-    follow_position: bool
     scope: Scope
 
     @classmethod
     def in_scene(cls, scene: bpy.types.Scene, start: int | None = None) -> "Destination":
         """By default the take starts at the current frame."""
-        settings = scene.face_puppet
-        bind(settings.target)  # refuse a target with nothing to drive before the performance, not after it
-        owners = Owner("scenes", scene.session_uid), Owner("objects", settings.target.session_uid)
-        start = scene.frame_current if start is None else start
-        return cls(*owners, start, settings.follow_position, scene_scope(scene))
+        target = scene.face_puppet.target
+        bind(target)  # refuse one with nothing to drive before the performance, not after it
+        owners = Owner("scenes", scene.session_uid), Owner("objects", target.session_uid)
+        return cls(*owners, scene.frame_current if start is None else start, scene_scope(scene))
 
     @property
     def exists(self) -> bool:
         scene, target = self.scene.find(), self.target.find()
         return bool(scene and target and target.name in scene.objects)
 
-    def write(self, take: Take, mirror: bool, centre: Floats | None, name: str) -> Notice:
-        """Store the take, and key it with the scene's tuning."""
+    def write(self, placed: PlacedTake, name: str) -> Notice:
+        """Key the take, or else keep it in a file."""
         if not self.exists:
-            return keep_as_file(take, "The target is gone")
+            return keep_as_file(placed.take, "The character is gone")
         try:
-            return self.bake(PlacedTake(take, self.start, mirror, centre, self.scope), name)
+            return key_onto(self.target.find(), self.scene.find(), placed, name)
         except PuppetError as error:
-            return keep_as_file(take, str(error))
+            return keep_as_file(placed.take, str(error))
 
-    def bake(self, placed: PlacedTake, name: str) -> Notice:
-        scene = self.scene.find()
-        assert scene
-        binding = bind(self.target.find(), self.follow_position)
-        baked = bake_new(placed, name, scene_tuning(scene), binding, scene, key_tolerance(scene))
-        scene.face_puppet.take = baked.record
-        return baked_notice(baked, placed.scope)
+
+def key_onto(part: bpy.types.Object, scene: bpy.types.Scene, placed: PlacedTake, name: str) -> Notice:
+    """As a new take, with the scene's tuning."""
+    placed = with_scene_choices(placed, scene)
+    baked = add_take(placed, name, bind(part, placed.follows), scene)
+    scene.face_puppet.take = baked.record
+    if not bpy.app.background:
+        show_all_keys(scene)
+    return baked_notice(baked, placed.scope)
 
 
 def key_or_store(scene: bpy.types.Scene, placed: PlacedTake, name: str) -> Notice:
-    """A take from a file is keyed onto the target, or only stored if there is none."""
-    if scene_target(scene):
-        return Destination.in_scene(scene).bake(placed, name)
-    scene.face_puppet.take = record = store(placed, name)
-    return Notice(f"{record.name} is stored. Choose a target and press Bake Again to key it")
+    """A take from a file is keyed onto the chosen character, or only stored if there is none."""
+    if target := scene_target(scene):
+        return key_onto(target, scene, placed, name)
+    scene.face_puppet.take = record = store(with_scene_choices(placed, scene), name)
+    return Notice(f"{record.name} is stored. Choose a character and press Bake Again to key it")
 
 
 def baked_notice(baked: Baked, scope: Scope) -> Notice:
@@ -87,7 +87,7 @@ def baked_notice(baked: Baked, scope: Scope) -> Notice:
     if baked.dropped:
         text += f". The mapping no longer drives {baked.dropped} of the properties that it keyed"
         text += ", so their keys are gone. Undo brings them back"
-    return Notice(text)
+    return Notice(". ".join(filter(None, (text, baked.silence))))
 
 
 def next_take_name() -> str:

@@ -10,6 +10,7 @@ from ..rig.pose_backup import PLAYED, POSED, restore_backups
 from .blender_busy import is_rendering
 from .cameras import camera_list
 from .feedback import cancel_redraw
+from .fix_watch import cancel_settling, fix_watch
 from .journals import journals
 from .state import session
 from .training import training_session
@@ -42,6 +43,12 @@ def _restore_all(*_: object) -> None:
 
 
 @persistent
+def _before_saving(*_: object) -> None:
+    fix_watch.key()
+    _restore_all()
+
+
+@persistent
 def _after_saving(path: str, *_: object) -> None:
     if not path:  # it was the start-up file
         return
@@ -68,9 +75,23 @@ def _after_undo(*_: object) -> None:
 def _before_rendering(*_: object) -> None:
     """A render gets the user's pose too. Its own thread may change nothing, so it waits for the timer to do that."""
     if _on_main_thread():
+        fix_watch.key()
         session.release_puppet()
-    elif puppet := session.puppet:
+    elif session.busy and (puppet := session.puppet):
         puppet.released.wait(RENDER_WAIT)
+
+
+@persistent
+def _after_change(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    if _on_main_thread() and depsgraph.mode == "VIEWPORT":
+        fix_watch.hear_change(scene)
+
+
+@persistent
+def _before_frame_change(*_: object) -> None:
+    if _on_main_thread() and not is_rendering():
+        session.drop_slider_pose()
+        fix_watch.key(at_leisure=False)
 
 
 @persistent
@@ -83,13 +104,15 @@ def _after_frame_change(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) 
 _HANDLERS = (
     (bpy.app.handlers.load_pre, _before_loading),
     (bpy.app.handlers.load_post, _after_loading),
-    (bpy.app.handlers.save_pre, _restore_all),
+    (bpy.app.handlers.save_pre, _before_saving),
     (bpy.app.handlers.save_post, _after_saving),
     (bpy.app.handlers.undo_pre, _restore_all),
     (bpy.app.handlers.undo_post, _after_undo),
     (bpy.app.handlers.redo_pre, _restore_all),
     (bpy.app.handlers.redo_post, _after_undo),
     (bpy.app.handlers.render_init, _before_rendering),
+    (bpy.app.handlers.depsgraph_update_post, _after_change),
+    (bpy.app.handlers.frame_change_pre, _before_frame_change),
     (bpy.app.handlers.frame_change_post, _after_frame_change),
 )
 
@@ -106,6 +129,7 @@ def unregister() -> None:
     training_session.shut_down()
     session.shut_down("The add-on was closed while recording")
     cancel_redraw()
+    cancel_settling()
     journals.release()
     for handlers, handler in reversed(_HANDLERS):
         handlers.remove(handler)

@@ -70,6 +70,12 @@ class Live:
         span = self._times[-1] - self._times[0] if self._times else 0.0
         return (len(self._times) - 1) / span if span else 0.0
 
+    def rewind(self) -> None:
+        if self._times or self.connection.ending:
+            self.connection.rewind()
+            self._times.clear()
+            self._picture_asked = False
+
     def calibrate(self) -> None:
         self.worker.send("calibrate")
         self._calibrated, self.news = True, ""

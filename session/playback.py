@@ -6,9 +6,9 @@ from collections import deque
 
 import bpy
 
-from ..rig.animation.baking import scene_rate
 from ..rig.pose_backup import PLAYED, back_up, restore_backups
 from ..rig.properties import Owner, Property
+from ..rig.scene_settings import scene_rate
 
 TIMED_FRAMES = 240
 

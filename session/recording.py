@@ -6,7 +6,8 @@ import time
 import bpy
 import numpy as np
 
-from ..rig.animation.baking import MAX_FRAMES, scene_rate
+from ..rig.animation.stored_takes import PlacedTake
+from ..rig.scene_settings import scene_rate
 from ..takes.take import GAP_STEP, MAX_SECONDS, NO_FACE, Sample, Take, TakeBuilder
 from ..takes.tuning import Tuning
 from ..takes.tuning.steadying import HOLD, RELAX
@@ -48,7 +49,7 @@ class Recording:
         self.rolls_at = time.perf_counter() + countdown
         self._plays = settings.play_timeline
         self._latency = settings.latency / 1000 if self._plays else 0.0
-        self._longest = min(MAX_SECONDS, MAX_FRAMES / scene_rate(scene)) - 60  # a minute's slack for a busy Blender
+        self._longest = MAX_SECONDS - 60.0  # a minute's slack for a busy Blender
         if frames:
             self._longest = min(self._longest, (frames[1] - frames[0] + 1) / scene_rate(scene))
         self._origin: float | None = None
@@ -112,8 +113,10 @@ class Recording:
         if (take := self.take()) is None:
             self.journal.delete()
             return Notice("No face was seen, so nothing was keyed", failed=True)
+        destination, tuning = self.destination, self._tuning
         try:
-            notice = self.destination.write(take, self._tuning.mirror, self._tuning.centre, next_take_name())
+            placed = PlacedTake(take, destination.start, tuning.mirror, tuning.centre, destination.scope)
+            notice = destination.write(placed, next_take_name())
         except Exception:
             self.journal.leave()
             raise

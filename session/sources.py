@@ -6,14 +6,13 @@ from typing import Any
 
 import bpy
 
-from ..rig.animation.baking import scene_rate
 from ..rig.paths import chosen_path
-from ..rig.scene_settings import chosen_model
+from ..rig.scene_settings import chosen_model, scene_rate
 from ..support.errors import PuppetError
 from ..tracking.sources.addresses import is_local, split_address
 
 Description = dict[str, Any]  # `kind`, which is a key of the worker's SOURCES, and that source's arguments
-TRACKER_FIELDS = ("field_of_view", "engine", "model_path")
+TRACKER_FIELDS = ("field_of_view", "engine", "model_path")  # which baking uses too
 
 
 @dataclass(frozen=True)
@@ -23,6 +22,7 @@ class SourceKind:
     icon: str
     number: int  # which files store
     fields: tuple[str, ...]  # its settings, in the panel's order
+    advanced: tuple[str, ...]  # and those that are folded away
     describe: Callable[[bpy.types.Context], Description]  # raises PuppetError if it may not be started
     required: tuple[str, str] | None = None  # a setting that must not be empty, and the words that ask for it
 
@@ -62,7 +62,8 @@ SOURCE_KINDS = {
         "A camera on this computer",
         "OUTLINER_DATA_CAMERA",
         0,
-        ("camera", "resolution", "rotation", *TRACKER_FIELDS),
+        ("camera",),
+        ("resolution", "rotation"),
         _webcam,
     ),
     "STREAM": SourceKind(
@@ -70,7 +71,8 @@ SOURCE_KINDS = {
         "A network camera, or a phone that acts as one",
         "URL",
         1,
-        ("stream_url", "rotation", *TRACKER_FIELDS),
+        ("stream_url",),
+        ("rotation",),
         _stream,
         ("stream_url", "Enter the stream's address"),
     ),
@@ -79,7 +81,8 @@ SOURCE_KINDS = {
         "A video, played in real time",
         "FILE_MOVIE",
         2,
-        ("video_path", *TRACKER_FIELDS),
+        ("video_path",),
+        (),
         _clip,
         ("video_path", "Choose a video file"),
     ),

@@ -1,16 +1,22 @@
 """The session's state, and the timer that advances it on Blender's main thread."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import bpy
 
 from ..rig.character import Character
 from ..rig.scene_settings import scene_tuning, set_gains
+from ..support.arrays import Image
 from ..takes.tuning.response import calibrated_gains
-from .blender_busy import is_engaged, is_rendering, push_undo
+from .audition import Audition
+from .blender_busy import is_engaged, is_rendering, is_stepped_through, push_undo
 from .cameras import camera_list
 from .connection import Connection
-from .destination import Destination
+from .destination import Destination, selected_take
 from .expression_posing import ExpressionPosing
 from .feedback import Notice, redraw_panels, redraw_viewports
+from .fixing import SliderPose
 from .live import Live
 from .playback import Playback
 from .preview import Preview
@@ -26,13 +32,17 @@ class Session:
     def __init__(self) -> None:
         self.live: Live | None = None
         self.video_bake: VideoBake | None = None
-        self.playback: Playback | None = None  # a take is playing, and the target does not follow the camera
-        self.preview: Preview | None = None  # nor does it while it shows a link or is tested,
-        self.posing: ExpressionPosing | None = None  # or while the user poses it
+        self.playback: Playback | None = None  # a take is playing
+        self.audition: Audition | None = None  # what shows that take, if the keys do not
+        self.slider_pose: SliderPose | None = None  # what shows a fix that is not keyed yet
+        self.portraits: tuple[str, Image] | None = None  # a take's name, and the faces in its clip
+        self.preview: Preview | None = None  # the character shows a link, or is tested
+        self.posing: ExpressionPosing | None = None  # the user is posing it
         self.tuning_notice = Notice()  # how the last range calibration went
         self.live_notice = Notice()  # why tracking stopped
         self.keys_notice = Notice()  # how the last recording or bake went
         self._ended: list[Recording] = []  # to be keyed as soon as Blender is free
+        self._exporting = False
         self._heard = False  # from the worker, in the last tick
 
     @property
@@ -46,14 +56,15 @@ class Session:
     @property
     def puppet(self) -> Puppet | None:
         """The one that may have posed the target."""
-        output = self.preview or self.live
+        output = self.preview or self.audition or self.live or self.slider_pose
         return output.puppet if output else None
 
     @property
     def _follows_camera(self) -> bool:
-        return not (self.playback or self.preview or self.posing)
+        return not (self.playback or self.preview or self.posing or self._exporting)
 
     def start_live(self, source: Description, scene: bpy.types.Scene) -> None:
+        self.drop_slider_pose()
         connection = Connection(source, scene_tuning(scene, scene.face_puppet.mirror_live))
         self.live, self.live_notice = Live(connection), Notice()
         self.live.configure(scene)
@@ -68,9 +79,12 @@ class Session:
         self.stop_playback()
         self.stop_preview()
         self.live.drain()
+        if self.live.connection.plays_clip:  # the whole of it is wanted, and nobody has to get ready
+            countdown = 0
+            self.live.rewind()
         self.live.retune(scene := bpy.context.scene)
         self.live.recording = Recording(self.live.connection, destination, scene, countdown)
-        self.live.news, self.keys_notice = "", Notice()
+        self.live.news, self.keys_notice, self.portraits = "", Notice(), None
         self.live.recording.advance(scene)
 
     def stop_recording(self) -> None:
@@ -90,17 +104,22 @@ class Session:
         else:
             self.tuning_notice = Notice("No big expression was seen, so the gains are as they were", failed=True)
 
-    def start_playback(self, scene: bpy.types.Scene, first: int, last: int) -> None:
-        self.stop_playback()
-        self.stop_preview()
-        self.release_puppet()
-        self.playback = Playback(scene, first, last)
+    def start_playback(self, scene: bpy.types.Scene, frames: range, audition: Audition | None) -> None:
+        self.show_keys()
+        self.playback, self.audition = Playback(scene, frames[0], frames[-1]), audition
+        if audition:
+            audition.pose(scene)
         _start_timer()
 
     def stop_playback(self) -> None:
         if playback := self.playback:
+            audition, self.audition = self.audition, None
+            if audition:
+                audition.puppet.release()
             playback.stop()
             self.playback = None
+            if audition and not is_rendering():
+                bpy.context.scene.frame_set(bpy.context.scene.frame_current)
 
     def start_preview(self, preview: Preview) -> None:
         self.stop_playback()
@@ -116,6 +135,7 @@ class Session:
     def start_posing(self, character: Character, expression: str, scene: bpy.types.Scene) -> None:
         self.stop_playback()
         self.stop_preview()
+        self.drop_slider_pose()
         if self.live:
             _hand_back(self.live.puppet)
         self.posing = ExpressionPosing(character, expression, scene)
@@ -128,9 +148,30 @@ class Session:
             redraw_viewports()
 
     def release_puppet(self) -> None:
-        """Put the target's own pose back, until the next sample."""
+        """Put the character's own pose back, until the next sample."""
+        self.drop_slider_pose()
         if self.puppet:
             self.puppet.release()
+
+    def drop_slider_pose(self) -> None:
+        if pose := self.slider_pose:
+            self.slider_pose = None
+            pose.puppet.release()
+
+    def show_keys(self) -> None:
+        """Before they are changed, played or exported."""
+        self.stop_playback()
+        self.stop_preview()
+        self.release_puppet()
+
+    @contextmanager
+    def keys_alone(self) -> Iterator[None]:
+        self.show_keys()
+        self._exporting = True
+        try:
+            yield
+        finally:
+            self._exporting = False
 
     def hear_frame(self, scene: bpy.types.Scene) -> None:
         """Keys have just overwritten the live pose. Posing again wins without muting any of the user's curves."""
@@ -138,16 +179,18 @@ class Session:
             playback.hear_frame(scene)
         if self.preview:
             self.preview.pose(scene)
-        elif self.live and self._follows_camera:
+        elif self.audition:
+            self.audition.pose(scene)
+        elif self.live and self._follows_camera and not is_stepped_through():
             self.live.puppet.pose(scene)
 
     def start_video_bake(self, video_bake: VideoBake) -> None:
-        self.video_bake, self.keys_notice = video_bake, Notice()
+        self.video_bake, self.keys_notice, self.portraits = video_bake, Notice(), None
         _start_timer()
 
     def cancel_video_bake(self) -> None:
         if self.video_bake:
-            self.video_bake.worker.close()
+            self.video_bake.pool.close()
             self.video_bake, self.keys_notice = None, Notice("Baking was cancelled")
 
     def shut_down(self, reason: str) -> None:
@@ -155,6 +198,8 @@ class Session:
         self.cancel_video_bake()
         self.stop_preview()
         self.stop_posing()
+        self.drop_slider_pose()
+        self.portraits = None
         self._end_live()
         ended, self._ended = self._ended, []
         kept = [recording.keep(reason) for recording in ended]
@@ -173,6 +218,8 @@ class Session:
         rendering = is_rendering()
         if self.playback and self.playback.over and not rendering:
             self.stop_playback()
+        if self.audition and rendering:
+            self.audition.puppet.release()
         if self.preview:
             self._advance_preview(self.preview, rendering)
         if self.live:
@@ -219,13 +266,16 @@ class Session:
             self.finish_range_trial(scene)
 
     def _advance_video_bake(self, video_bake: VideoBake) -> None:
-        video_bake.drain()
-        if video_bake.ending and not (is_engaged() or self.posing):
-            video_bake.worker.close()
+        video_bake.pool.drain()
+        if video_bake.pool.done and not (is_engaged() or self.posing):
             self.video_bake = None
+            self.drop_slider_pose()
             self.keys_notice = video_bake.write()
-            if not self.keys_notice.failed:
+            if video_bake.portraits is not None and (record := selected_take(bpy.context.scene)):
+                self.portraits = record.name, video_bake.portraits
+            if video_bake.keyed:
                 push_undo("Bake Video")
+                redraw_viewports()
 
     def _end_live(self) -> None:
         if (live := self.live) is None:
@@ -275,7 +325,7 @@ def tick() -> float | None:
 
 
 def _hand_back(puppet: Puppet) -> None:
-    """Put the target's own pose back for good."""
+    """Put the character's own pose back for good."""
     if puppet.release() and not is_rendering():
         bpy.context.scene.frame_set(bpy.context.scene.frame_current)
     redraw_viewports()

@@ -1,74 +1,83 @@
-"""One run of Bake Video."""
+"""Tracking clips in the background: for new takes, or again for a take that there is."""
 
-from dataclasses import asdict
+from collections.abc import Callable
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
-import numpy as np
+import bpy
 
-from ..rig.animation.baking import keyed_frames, scene_rate
-from ..rig.animation.stored_takes import PlacedTake
-from ..rig.animation.timeline import add_sound
-from ..support.arrays import Floats
+from ..rig.animation.editing import change_take
+from ..rig.animation.stored_takes import PlacedTake, Record, is_take, load, noted_frames
+from ..rig.paths import found_again
+from ..rig.scene_settings import scene_rate
+from ..support.arrays import Image
 from ..support.errors import PuppetError
+from ..takes.clip import TrackedClip
 from ..takes.cut import Cut
-from ..takes.take import Take
-from ..worker.client import Worker
-from .destination import Destination
+from ..worker.clip_pool import ClipPool
+from .destination import Destination, baked_notice
 from .feedback import Notice
+from .sources import tracker_settings
+
+KeyClip = Callable[[Path, TrackedClip], Notice]
 
 
 class VideoBake:
     def __init__(
-        self,
-        path: Path,
-        tracker: dict[str, Any],
-        destination: Destination,
-        cut: Cut,
-        mirror: bool = False,
-        with_sound: bool = False,
+        self, paths: list[Path], scene: bpy.types.Scene, key: KeyClip, cut: Cut, face: int, sequence_rate: float = 0
     ) -> None:
-        rate = scene_rate(destination.scene.find())
-        self.worker = Worker("clip", path=str(path), sequence_rate=rate, cut=asdict(cut), **tracker)
-        self.progress = 0.0
-        self.take: Take | None = None
-        self.ending: Notice | None = None  # set when the worker has finished
-        self._centre: Floats | None = None
-        self._path, self._destination, self._mirror = path, destination, mirror
-        self._with_sound = with_sound
-        self._sound_delay: float | None = None  # a take's file has none
-
-    def drain(self) -> None:
-        for message in self.worker.receive():
-            if message.kind == "progress":
-                self.progress = message.fields["fraction"]
-            elif message.kind == "take":
-                table, centre = (
-                    np.frombuffer(message.payload).reshape(message.fields["rows"], -1),
-                    message.fields["centre"],
-                )
-                self.take, self._centre = Take(table[:, 0], table[:, 1:]), np.array(centre) if centre else None
-                self._sound_delay = message.fields["sound_delay"]
-            else:
-                self.ending = Notice(message.fields["message"], message.fields["failed"])
+        order = {"sequence_rate": sequence_rate or scene_rate(scene), "cut": asdict(cut), "face": face}
+        self.pool = ClipPool([{"path": str(path), **order, **tracker_settings(scene)} for path in paths])
+        self.keyed = False  # whether any clip was
+        self.portraits: Image | None = None  # of the last clip's faces, if the user has yet to choose among them
+        self._paths, self._key, self._face = paths, key, face
 
     def write(self) -> Notice:
-        """Key the take, if the worker ended with one."""
-        assert self.ending
-        if self.take is None:
-            return self.ending
-        written = self._destination.write(self.take, self._mirror, self._centre, self._path.stem)
-        silence = self._add_sound(self.take) if self._with_sound and not written.failed else ""
-        return written._replace(text=". ".join(filter(None, (written.text, self.ending.text, silence))))
+        """Key them in their order. One that failed does not stop the rest."""
+        notices = [self._write(path, self.pool.results[number]) for number, path in enumerate(self._paths)]
+        failures = [each for each in notices if each.failed]
+        text = ". ".join(each.text for each in sorted(notices, key=lambda each: not each.failed))
+        return (failures or notices)[-1]._replace(text=text)
 
-    def _add_sound(self, take: Take) -> str:
-        """Returns why there is none."""
-        if self._sound_delay is None:
-            return ""
-        scene, start = self._destination.scene.find(), self._destination.start
-        frames = keyed_frames(PlacedTake(take, start, scope=self._destination.scope), scene, self._path.stem)
+    def _write(self, path: Path, tracked: TrackedClip | PuppetError) -> Notice:
+        if isinstance(tracked, PuppetError):
+            return Notice(str(tracked), failed=True)
+        if (notice := self._key(path, tracked)).failed:
+            return notice
+        self.keyed, self.portraits = True, None if self._face else tracked.portraits
+        crowd = tracked.clip and not self._face and tracked.clip.crowd
+        advice = f"{crowd.capitalize()}. Pick another under Takes" if crowd else ""
+        return Notice(". ".join(filter(None, (notice.text, tracked.warning, advice))))
+
+
+class EndToEnd:
+    """Keys each clip as a new take, from the frame after the last one's."""
+
+    def __init__(self, destination: Destination, mirror: bool, with_sound: bool) -> None:
+        self._destination, self._mirror, self._with_sound = destination, mirror, with_sound
+        self._start = destination.start
+
+    def __call__(self, path: Path, tracked: TrackedClip) -> Notice:
+        placed = PlacedTake(tracked.take, self._start, self._mirror, tracked.centre, self._destination.scope)
+        notice = self._destination.write(replace(placed, clip=tracked.clip, has_sound=self._with_sound), path.stem)
+        if not notice.failed and (scene := self._destination.scene.find()):
+            self._start = noted_frames(scene.face_puppet.take, "keyed")[-1] + 1
+        return notice
+
+
+def track_again(record: Record, scene: bpy.types.Scene, face: int, neutral: float | None = None) -> VideoBake:
+    """The same part of its clip. The take keeps its place and its choices, even those made meanwhile."""
+    placed, uid = load(record), record.session_uid
+    assert placed.clip
+
+    def key(path: Path, tracked: TrackedClip) -> Notice:
+        if not is_take(found := next((text for text in bpy.data.texts if text.session_uid == uid), None)):
+            return Notice(f"{path.name}: its take was deleted meanwhile", failed=True)
         try:
-            add_sound(scene, self._path, start + (self._sound_delay - take.times[0]) * scene_rate(scene), frames)
+            changed = replace(load(found), take=tracked.take, centre=tracked.centre, clip=tracked.clip)
+            return baked_notice(change_take(found, changed, bpy.context.scene), changed.scope)
         except PuppetError as error:
-            return str(error)
-        return ""
+            return Notice(str(error), failed=True)
+
+    cut = Cut(float(placed.take.times[0]), float(placed.take.times[-1]), neutral)
+    return VideoBake([found_again(placed.clip.path)], scene, key, cut, face, placed.clip.sequence_rate)

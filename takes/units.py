@@ -113,6 +113,13 @@ def netted(values: Floats) -> Floats:
     return net
 
 
+def with_opposites(channels: Bools) -> Bools:
+    """The columns that hold these channels when they are netted."""
+    paired = channels.copy()
+    paired[_ONE] = paired[_OTHER] = channels[_ONE] | channels[_OTHER]
+    return paired
+
+
 def unnetted(net: Floats) -> Floats:
     difference, common, values = net[..., _ONE], net[..., _OTHER], net.copy()
     values[..., _ONE], values[..., _OTHER] = common + np.maximum(difference, 0), common - np.minimum(difference, 0)

@@ -2,28 +2,23 @@
 
 import math
 from collections.abc import Callable, Iterable
-from itertools import count
 
 import numpy as np
 
 from ..support.arrays import Floats, Image
-from ..support.errors import PuppetError
 from ..takes.channels import CHANNELS
-from ..takes.cut import NEUTRAL_REACH, SLACK, Cut
-from ..takes.take import MAX_SAMPLES, MAX_SECONDS, NO_FACE, TOO_LONG, Take
+from ..takes.take import NO_FACE, Take
 from .model.trained import Model
 from .performer.performer import Performer
 from .smoothing import smooth_both_ways
-from .sources import Frames
-from .sources.footage import Footage
 from .tracker import Observation, Tracker, TrackerSettings
 
-Clip = Iterable[tuple[float, Image]]
-HINDSIGHT_PASSES = 2
+Timed = Iterable[tuple[float, Image]]
+NewTracker = Callable[[Model, TrackerSettings], Tracker]
 LEARNING_INTERVAL = 0.075  # seconds; the frames between teach nothing more about a face
 
 
-def _record(frames: Clip, observe: Callable[[Image, float], Observation | None]) -> tuple[Take, Floats]:
+def _record(frames: Timed, observe: Callable[[Image, float], Observation | None]) -> tuple[Take, Floats]:
     """The take, and each frame's noise. The fitted points, ten times their size, are let go."""
     times, rows, noises = [], [], []
     for time, frame in frames:
@@ -34,12 +29,12 @@ def _record(frames: Clip, observe: Callable[[Image, float], Observation | None])
     return Take(np.array(times), np.reshape(rows, (len(rows), len(CHANNELS)))), np.array(noises)
 
 
-def track_causally(frames: Clip, model: Model, settings: TrackerSettings) -> Take:
+def track_causally(frames: Timed, model: Model, settings: TrackerSettings, new_tracker: NewTracker = Tracker) -> Take:
     """What a live performer would see."""
-    return _record(frames, Tracker(model, settings).track)[0]
+    return _record(frames, new_tracker(model, settings).track)[0]
 
 
-def _learn_cast(frames: Clip, tracker: Tracker, neutral: float | None) -> list[tuple[float, Performer]]:
+def _learn_performers(frames: Timed, tracker: Tracker, neutral: float | None) -> list[tuple[float, Performer]]:
     """Who performs, from what time on."""
     cast: list[tuple[float, Performer]] = []
     due = -math.inf
@@ -59,14 +54,18 @@ def _learn_cast(frames: Clip, tracker: Tracker, neutral: float | None) -> list[t
 
 
 def track_with_hindsight(
-    frames: Callable[[], Clip], model: Model, settings: TrackerSettings, neutral: float | None = None
+    frames: Callable[[], Timed],
+    model: Model,
+    settings: TrackerSettings,
+    neutral: float | None = None,
+    new_tracker: NewTracker = Tracker,
 ) -> Take:
     """Read the clip once to learn each performer's face, and again to track it with that from the first frame on.
 
     `neutral` is the time of a face that is known to be at rest.
     """
-    cast = _learn_cast(frames(), Tracker(model, settings), neutral)
-    tracker = Tracker(model, settings)
+    cast = _learn_performers(frames(), new_tracker(model, settings), neutral)
+    tracker = new_tracker(model, settings)
 
     def measure(frame: Image, time: float) -> Observation | None:
         while cast and time >= cast[0][0]:
@@ -74,52 +73,3 @@ def track_with_hindsight(
         return tracker.measure(frame, time)
 
     return smooth_both_ways(*_record(frames(), measure))
-
-
-FractionDone = Callable[[float], None]  # hears the fraction done after each frame
-
-
-def track_as_live(footage: Footage, model: Model, settings: TrackerSettings, progress: FractionDone) -> Take:
-    return track_causally(_reader(footage, [Cut()], progress, 1)(), model, settings)
-
-
-def track_for_baking(footage: Footage, model: Model, settings: TrackerSettings, progress: FractionDone) -> Take:
-    return track_cut(footage, model, settings, progress, Cut())[0]
-
-
-def track_cut(
-    footage: Footage, model: Model, settings: TrackerSettings, progress: FractionDone, cut: Cut
-) -> tuple[Take, Floats | None]:
-    """The take between the in and out points, and the row of the neutral frame, which may lie outside them."""
-    wanted = [cut] if cut.neutral is None else [cut, Cut(cut.neutral - NEUTRAL_REACH, cut.neutral + NEUTRAL_REACH)]
-    frames = _reader(footage, wanted, progress, HINDSIGHT_PASSES)
-    neutral = None if cut.neutral is None else cut.neutral - 0.5 / footage.rate  # so that the nearest frame is taken
-    return cut.apply(track_with_hindsight(frames, model, settings, neutral), 0.0, footage.path)
-
-
-def _reader(footage: Footage, wanted: list[Cut], progress: FractionDone, passes: int) -> Callable[[], Frames]:
-    """What gives the frames of the wanted parts, for each pass. The first part is the take."""
-    length, cut = footage.seconds, wanted[0]
-
-    def check_length(seconds: float, samples: int) -> None:
-        if seconds > MAX_SECONDS:
-            raise PuppetError(f"{footage.path}: {TOO_LONG}")
-        if samples > MAX_SAMPLES:
-            raise PuppetError(f"{footage.path}: has more than {MAX_SAMPLES:,} frames, the limit for a take")
-
-    check_length(min(length, cut.end) - cut.start, 0)  # a header's rate may be far from the true one
-    done, end = count(1), max(part.end for part in wanted)
-    total = passes * footage.rate * sum(max(min(length, part.end) - max(part.start, 0), 0) for part in wanted)
-
-    def frames() -> Frames:
-        kept = count(1)
-        for time, picture in footage.frames():
-            if time > end + SLACK:
-                return
-            if cut.holds(time):  # the header may give no length, or a false one
-                check_length(time - cut.start, next(kept))
-            if any(part.holds(time) for part in wanted):
-                yield time, picture
-                progress(min(next(done) / total, 1.0) if total else 0.0)
-
-    return frames

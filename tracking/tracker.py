@@ -1,6 +1,7 @@
 """The tracker: pictures in, samples out."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -47,8 +48,19 @@ class Observation:
     noise: float  # how much the face's texture flickers from frame to frame
 
 
+FaceChoice = Callable[[Square, float], bool]  # whether a face, seen at a time, may be tracked
+
+
+def _any_face(_face: Square, _time: float) -> bool:
+    return True
+
+
 class Tracker:
-    def __init__(self, model: Model, settings: TrackerSettings = TrackerSettings()) -> None:
+    def __init__(
+        self, model: Model, settings: TrackerSettings = TrackerSettings(), choice: FaceChoice = _any_face
+    ) -> None:
+        self._choice = choice
+        self.first_seen: tuple[Square, float] | None = None  # where and when
         self._engine = make_engine(model, settings.engine, settings.gradient)
         face = self._engine.face
         wireframe, warp = face.wireframe, face.warp
@@ -69,6 +81,10 @@ class Tracker:
         self._last_place: Square | None = None
         self._time = self._learned_at = self._eyes_open_at = -math.inf
         self._calibration_due = self._clear = False
+
+    @property
+    def saw_others(self) -> bool:
+        return self._search.saw_others
 
     def calibrate_neutral(self) -> None:
         """Take the next clear frame as the neutral face, and stop looking for a better one."""
@@ -108,6 +124,7 @@ class Tracker:
             self._eyes_open_at = time
         if followed.abrupt:
             self._identity.question(time)
+        self.first_seen = self.first_seen or (follower.place, time)
         self._search.glance_around(frame, time, follower.place)
         blinking = 0 < time - self._eyes_open_at < BLINK_WAIT
         seconds, self._time = min(time - self._time, LONGEST_FRAME), time
@@ -138,7 +155,7 @@ class Tracker:
     def _find(self, frame: Image, time: float, camera: Camera) -> Followed | None:
         """Start following the performer if they are in view; failing that, anyone who is not a bystander."""
         found = None
-        for landmarks in self._search.faces(frame, self._last_place):
+        for landmarks in self._search.faces(frame, self._last_place, lambda face: self._choice(face, time)):
             sighting = Sighting(frame, landmarks, camera)
             if self.performer is None:
                 self.performer, self.performer_since = Performer.first_seen(self._priors, sighting), time

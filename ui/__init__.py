@@ -7,6 +7,7 @@ from ..rig.mapping import stored
 from ..session import handlers
 from . import (
     character,
+    fixes,
     initialization,
     mapping,
     preferences,
@@ -14,19 +15,23 @@ from . import (
     recovery,
     review,
     settings,
+    take_properties,
+    takes,
     training,
+    transport,
     tuning,
     viewport,
 )
 
 # Blender shows the panels in this order. A class that adds a property or a menu entry does so in its own `register`.
-PANELS = (recovery, initialization, character, mapping, tuning, recording, training, review)
+PANELS = (transport, recovery, character, mapping, initialization, recording, takes, fixes, tuning, training, review)
 CLASSES = tuple(cls for part in (settings, stored, preferences, operators, *PANELS) for cls in part.CLASSES)
 
 
 def register() -> None:
     for cls in CLASSES:
         bpy.utils.register_class(cls)
+    take_properties.register()
     viewport.register()
     handlers.register()
 
@@ -34,5 +39,6 @@ def register() -> None:
 def unregister() -> None:
     handlers.unregister()
     viewport.unregister()
+    take_properties.unregister()
     for cls in reversed(CLASSES):
         bpy.utils.unregister_class(cls)

@@ -33,22 +33,21 @@ class FACE_PUPPET_PT_character(SidebarPanel):
     def draw(self, context: bpy.types.Context) -> None:
         settings = context.scene.face_puppet
         buttons = self.layout.column(align=True)
-        buttons.operator("face_puppet.bind", text="Bind Selected Character", icon="LINKED")
+        row = buttons.row(align=True)
+        row.operator("face_puppet.bind", text="Bind Selected", icon="LINKED")
+        row.operator("face_puppet.add_sample_head", text="Sample Head", icon="MONKEY")
         if not (session.puppet or context.screen.is_animation_playing) and linked_part(
             context
         ):  # slow in a large scene
             buttons.operator("face_puppet.make_overrides", icon="LIBRARY_DATA_OVERRIDE")
-        buttons.operator("face_puppet.add_sample_head", icon="MONKEY")
-        fields = self.fields(enabled=not session.recording)
-        fields.prop(settings, "target")
-        fields.prop(settings, "follow_position")
+        self.fields(enabled=not session.recording).prop(settings, "target")
         if scene_target(context.scene):
             try:
                 self._draw_report(context, target_report(context))
             except PuppetError as error:
                 draw_notice(self.layout, context, Notice(str(error), failed=True))
         elif settings.target:
-            draw_notice(self.layout, context, Notice("The target is no longer in this scene", failed=True))
+            draw_notice(self.layout, context, Notice("The character is no longer in this scene", failed=True))
         if session.posing or scene_target(context.scene):
             self._draw_posing(context)
 

@@ -49,7 +49,7 @@ class PictureDrawer:
         self._picture = self._texture = None
 
 
-def draw_prompt(text: str, points: int, line: int = 0) -> None:
+def draw_prompt(text: str, points: int, line: int = 0, colour: tuple[float, float, float] = (1, 1, 1)) -> None:
     """Near the top, which is nearest to a webcam, and large enough for a performer who has leaned back."""
     font, scale = 0, bpy.context.preferences.system.ui_scale
     blf.size(font, points * scale)
@@ -59,7 +59,7 @@ def draw_prompt(text: str, points: int, line: int = 0) -> None:
     width, height = blf.dimensions(font, text)
     top = bpy.context.region.height - (PROMPT_DROP + line * LINE_HEIGHT) * scale
     blf.position(font, (left + right - width) / 2, top - height, 0)
-    blf.color(font, 1, 1, 1, 1)
+    blf.color(font, *colour, 1)
     blf.enable(font, blf.SHADOW)
     blf.shadow(font, 5, 0, 0, 0, 1)
     blf.draw(font, text)

@@ -1,4 +1,4 @@
-"""The Initialization panel: the source, the tracker, and Start."""
+"""The Initialization panel: the source and the tracker."""
 
 from pathlib import Path
 
@@ -7,21 +7,11 @@ import bpy
 from ..operators.training import user_models
 from ..session import session
 from ..session.cameras import camera_list
-from ..session.feedback import Notice
-from ..session.live import Status
-from ..session.sources import settings_with, source_kind
-from ..support.libraries import library_conflict
+from ..session.sources import TRACKER_FIELDS, settings_with, source_kind
 from .drawing import shows_overlays
-from .widgets import SidebarPanel, draw_notice
+from .widgets import SidebarPanel
 
 BUILT_IN = "Built-in"
-STATUS_ICONS = {
-    Status.WAITING: "TIME",
-    Status.RECONNECTING: "FILE_REFRESH",
-    Status.SEARCHING: "VIEWZOOM",
-    Status.TRACKING: "CHECKMARK",
-    Status.LOST: "ERROR",
-}
 
 
 class FACE_PUPPET_MT_models(bpy.types.Menu):
@@ -54,9 +44,8 @@ def _draw_model(layout: bpy.types.UILayout, settings: bpy.types.PropertyGroup) -
     row.menu("FACE_PUPPET_MT_models", text=Path(settings.model_path).stem or BUILT_IN, translate=False)
 
 
-def _draw_source(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
-    layout.prop(context.scene.face_puppet, "source")
-    for name in source_kind(context.scene).fields:
+def _draw_fields(layout: bpy.types.UILayout, context: bpy.types.Context, names: tuple[str, ...]) -> None:
+    for name in names:
         if draw := SPECIAL_FIELDS.get(name):
             draw(layout, settings_with(context, name))
         else:
@@ -71,31 +60,24 @@ class FACE_PUPPET_PT_initialization(SidebarPanel):
     bl_label = "Initialization"
 
     def draw(self, context: bpy.types.Context) -> None:
-        settings, live = context.scene.face_puppet, session.live
-        _draw_source(self.fields(enabled=not live), context)
-        if live:
-            self.main_button().operator("face_puppet.stop", icon="SNAP_FACE", depress=True)
-            silent = live.status in (Status.WAITING, Status.RECONNECTING)
-            facts = () if silent else (f"{live.rate:.0f} fps", live.connection.size)
-            self.layout.label(text=", ".join(filter(None, (live.status.value, *facts))), icon=STATUS_ICONS[live.status])
-            draw_notice(self.layout, context, live.notice)
-        else:
-            self.main_button().operator("face_puppet.start", icon="PLAY")
-            draw_notice(self.layout, context, session.live_notice)
-            if conflict := library_conflict():
-                if conflict not in session.live_notice.text:
-                    draw_notice(self.layout, context, Notice(conflict, failed=True))
-                self.layout.operator("face_puppet.repair_libraries", icon="TOOL_SETTINGS")
+        settings = context.scene.face_puppet
+        _draw_fields(self.fields(enabled=not session.live), context, ("source", *source_kind(context.scene).fields))
         self.layout.operator("face_puppet.calibrate_neutral", icon="USER")
-        switches = self.layout.row()
-        mirror = switches.row()
-        mirror.enabled = not session.recording
-        mirror.prop(settings, "mirror_live")
-        preview = switches.row(align=True)
+        preview = self.layout.row(align=True)
         preview.prop(settings, "show_preview")
         style = preview.row(align=True)
         style.active = settings.show_preview and shows_overlays(context)
         style.prop(settings, "preview_style", expand=True, icon_only=True)
 
 
-CLASSES = (FACE_PUPPET_MT_models, FACE_PUPPET_PT_initialization)
+class FACE_PUPPET_PT_advanced(SidebarPanel):
+    bl_label = "Advanced"
+    bl_parent_id = "FACE_PUPPET_PT_initialization"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: bpy.types.Context) -> None:
+        names = (*source_kind(context.scene).advanced, *TRACKER_FIELDS)
+        _draw_fields(self.fields(enabled=not session.live), context, names)
+
+
+CLASSES = (FACE_PUPPET_MT_models, FACE_PUPPET_PT_initialization, FACE_PUPPET_PT_advanced)

@@ -5,39 +5,16 @@ import bpy
 from ..rig.animation.stored_takes import Scope
 from ..rig.scene_settings import scene_scope
 from ..session import session
-from ..session.feedback import Notice
-from . import takes
-from .widgets import SidebarPanel, draw_notice
-
-
-def clock(seconds: float) -> str:
-    return f"{int(seconds) // 60}:{int(seconds) % 60:02}"
+from .widgets import SidebarPanel
 
 
 class FACE_PUPPET_PT_recording(SidebarPanel):
     bl_label = "Recording"
 
     def draw(self, context: bpy.types.Context) -> None:
-        if recording := session.recording:
-            button = self.main_button()
-            button.alert = True
-            text = f"Stop Recording  {clock(recording.seconds)}"
-            if recording.countdown:
-                text = f"Recording in {recording.countdown}"
-            button.operator("face_puppet.stop_recording", text=text, icon="SNAP_FACE")
-            draw_notice(self.layout, context, Notice(recording.journal.fault, failed=True))
-        else:
-            self.main_button().operator("face_puppet.record", icon="REC")
-        if video_bake := session.video_bake:
-            row = self.layout.row(align=True)
-            row.progress(factor=video_bake.progress, text=f"Baking {video_bake.progress:.0%}")
-            row.operator("face_puppet.cancel_bake", text="", icon="X")
-        else:
-            self.layout.operator("face_puppet.bake_video", text="Bake Video...", icon="FILE_MOVIE")
-        draw_notice(self.layout, context, notice := session.keys_notice)
-        if notice.kept_take:
-            button = self.layout.operator("face_puppet.bake_video", text="Bake Kept Take", icon="RECOVER_LAST")
-            button.filepath = str(notice.kept_take)
+        row = self.layout.row(align=True)
+        row.operator("face_puppet.bake_video", text="Bake Video...", icon="FILE_MOVIE")
+        row.operator("face_puppet.import_take", text="Import...", icon="IMPORT")
 
 
 class FACE_PUPPET_PT_recording_options(SidebarPanel):
@@ -77,4 +54,8 @@ class FACE_PUPPET_PT_redo(SidebarPanel):
         frames.prop(settings, "range_end")
 
 
-CLASSES = (FACE_PUPPET_PT_recording, FACE_PUPPET_PT_recording_options, FACE_PUPPET_PT_redo, *takes.CLASSES)
+CLASSES = (
+    FACE_PUPPET_PT_recording,
+    FACE_PUPPET_PT_recording_options,
+    FACE_PUPPET_PT_redo,
+)

@@ -6,8 +6,7 @@ import bpy
 
 from ..session.feedback import Notice
 from ..session.journals import journals
-from .recording import clock
-from .widgets import SidebarPanel, draw_notice
+from .widgets import SidebarPanel, clock, draw_notice
 
 LISTED = 4
 

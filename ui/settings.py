@@ -89,8 +89,8 @@ class SceneSettings(BakeSettings, bpy.types.PropertyGroup):
         name="File", description="The video, or any picture of a sequence", subtype="FILE_PATH", options=RELATIVE_PATH
     )
     mirror_live: BoolProperty(
-        name="Mirror",
-        description="Move the target as a mirror would, live and in recordings",
+        name="Live",
+        description="Move the character as a mirror would, live and in recordings",
         default=True,
         options=set(),
     )
@@ -115,7 +115,7 @@ class SceneSettings(BakeSettings, bpy.types.PropertyGroup):
         options=set(),
     )
     # No poll function: with one, the bpy 4.2 module crashes on exit.
-    target: PointerProperty(name="Target", description="Any part of the character to drive", type=bpy.types.Object)
+    target: PointerProperty(name="Character", description="Any part of the character to drive", type=bpy.types.Object)
     countdown: IntProperty(
         name="Countdown", description="Seconds from Record to the take's start", default=3, min=0, max=60, options=set()
     )

@@ -3,34 +3,13 @@
 import bpy
 
 from ..session import session
+from ..session.destination import selected_take
 from ..session.feedback import Notice
 from ..support.arrays import Floats
 from ..takes.channels import REGIONS, mirrored
 from ..takes.tuning.tunables import MAIN_TUNABLES, TUNABLES, Tunable
 from ..takes.units import view
 from .widgets import SidebarPanel, draw_notice
-
-METERED = [each for each in MAIN_TUNABLES if each.channel.tracked and each.channel.measure != "centimetres"]
-
-
-class FACE_PUPPET_PT_meters(SidebarPanel):
-    bl_label = "Meters"
-    bl_parent_id = "FACE_PUPPET_PT_character"
-    bl_options = {"DEFAULT_CLOSED"}  # or they push the takes out of view
-
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return session.live is not None
-
-    def draw(self, context: bpy.types.Context) -> None:
-        sample, column = session.live and session.live.puppet.sample, self.layout.column(align=True)
-        column.scale_y = 0.8
-        for region in REGIONS:
-            meters, width = [each for each in METERED if each.channel.region == region], 3 if region == "head" else 2
-            for place, tunable in enumerate(meters):
-                if place % width == 0:
-                    row = column.row(align=True)
-                _draw_meter(row, tunable, sample.values if sample else None)
 
 
 class FACE_PUPPET_PT_tuning(SidebarPanel):
@@ -42,6 +21,7 @@ class FACE_PUPPET_PT_tuning(SidebarPanel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, tuning = self.layout, context.scene.face_puppet.tuning
+        _draw_mirrors(layout, context.scene)
         buttons = layout.column(align=True)
         buttons.operator("face_puppet.recentre", icon="PIVOT_BOUNDBOX")
         if session.live and (trial := session.live.range_trial):
@@ -55,7 +35,9 @@ class FACE_PUPPET_PT_tuning(SidebarPanel):
         smoothing.prop(tuning, "smooth_head", text="Smooth Head")
         smoothing.prop(tuning, "smooth_eyes")
         smoothing.prop(tuning, "smooth_mouth")
-        self.fields().prop(tuning, "link_blinks")
+        switches = self.fields()
+        switches.prop(tuning, "link_blinks")
+        switches.prop(context.scene.face_puppet, "follow_position")
         values = _by_performers_sides()
         for region in REGIONS:
             header, body = layout.panel(f"face_puppet_{region}", default_closed=True)
@@ -63,6 +45,17 @@ class FACE_PUPPET_PT_tuning(SidebarPanel):
             for tunable in MAIN_TUNABLES if body else ():
                 if tunable.channel.region == region:
                     _draw_tunable(body, tunable, tuning, values)
+
+
+def _draw_mirrors(layout: bpy.types.UILayout, scene: bpy.types.Scene) -> None:
+    column = layout.column(align=True)
+    column.enabled = not session.recording
+    column.label(text="Mirror", icon="MOD_MIRROR")
+    row = column.row(align=True)
+    row.prop(scene.face_puppet, "mirror_live", toggle=True)
+    row.prop(scene.face_puppet, "mirror_video", toggle=True)
+    if record := selected_take(scene):
+        row.prop(record, "face_puppet_mirror", toggle=True)
 
 
 def _by_performers_sides() -> Floats | None:
@@ -108,4 +101,4 @@ def _draw_meter(layout: bpy.types.UILayout, tunable: Tunable, values: Floats | N
     layout.progress(factor=(value - channel.low) / (channel.high - channel.low), text=channel.caption)
 
 
-CLASSES = (FACE_PUPPET_PT_meters, FACE_PUPPET_PT_tuning)
+CLASSES = (FACE_PUPPET_PT_tuning,)

@@ -3,22 +3,29 @@
 import bpy
 
 from ..session import session
+from ..session.destination import selected_take
 from ..session.training import training_session
 from ..session.training_jobs import CaptureJob, TrainingJob
 from .drawing import PictureDrawer, clear_area, draw_prompt, shows_overlays
+from .widgets import clock
 
 MARGIN = 12  # pixels, at a scale of 1
 MAX_SHARE = 0.4  # of the viewport's width and height
 
-_drawer = PictureDrawer()
+RED = (1.0, 0.15, 0.1)
+
+_drawer, _portraits_drawer = PictureDrawer(), PictureDrawer()
 _handles: list[object] = []
 
 
 def _draw() -> None:
     _draw_camera()
     _draw_training()
+    _draw_portraits()
     if (recording := session.recording) and recording.countdown:
         draw_prompt(str(recording.countdown), 120)
+    elif recording:
+        draw_prompt(f"\u25cf REC  {clock(recording.seconds)}", 24, colour=RED)
     elif session.live and (trial := session.live.range_trial):
         draw_prompt(f"Make your biggest faces: {trial.seconds_left}", 28)
     elif session.preview:
@@ -45,6 +52,17 @@ def _draw_camera() -> None:
     _drawer.draw(live.picture, (clear_area()[0] + margin, margin), scale, live.connection.tuning.mirror)
 
 
+def _draw_portraits() -> None:
+    name, picture = session.portraits or ("", None)
+    if picture is None or not ((record := selected_take(bpy.context.scene)) and record.name == name):
+        _portraits_drawer.forget()
+        return
+    (left, right), ui_scale = clear_area(), bpy.context.preferences.system.ui_scale
+    scale = min(ui_scale, SHARE * (right - left) / picture.shape[1])
+    _portraits_drawer.draw(picture, ((left + right - scale * picture.shape[1]) / 2, MARGIN * ui_scale), scale, False)
+    draw_prompt("Pick a face under Takes", 20)
+
+
 def register() -> None:
     _handles.append(bpy.types.SpaceView3D.draw_handler_add(_draw, (), "WINDOW", "POST_PIXEL"))
 
@@ -52,6 +70,7 @@ def register() -> None:
 def unregister() -> None:
     bpy.types.SpaceView3D.draw_handler_remove(_handles.pop(), "WINDOW")
     _drawer.forget()
+    _portraits_drawer.forget()
     _training_drawer.forget()
     _example_drawer.forget()
 

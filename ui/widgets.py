@@ -23,6 +23,10 @@ class SidebarPanel(bpy.types.Panel):
         return row
 
 
+def clock(seconds: float) -> str:
+    return f"{int(seconds) // 60}:{int(seconds) % 60:02}"
+
+
 CHARACTER_WIDTH = 6.2  # pixels, on average, at a scale of 1
 NOTICE_MARGIN = 85  # pixels that the tabs, the box and its icon take
 

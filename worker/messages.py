@@ -3,6 +3,7 @@
 To the worker:
     a job and its arguments, always first: see jobs.py and training_jobs.py
     tuning (the fields of a Tuning): use it from the next sample on
+    clip (the arguments of `track_file`): track it next
     calibrate: the face is neutral now
     picture, wireframe: send the next frame's preview, with or without the camera's picture
 From the worker:
@@ -11,8 +12,8 @@ From the worker:
     profile (calibrated; payload: a Profile): it becomes the job's payload for a worker that takes over
     picture, wireframe (width, height; payload: RGBA rows, top first)
     progress (fraction)
-    take (rows, centre, sound_delay; payload: rows of a time and the channels): the delay is the seconds from a clip's
-        first picture to its first sound, and null for a take's own file
+    take (rows, centre, clip, warning; payload: rows of a time and the channels): a picture of its faces may follow
+    done (message): a clip is finished with; the message is empty unless it was refused
     opened (name, width, height): a camera or a stream has given its first picture, or its first since it dropped
     trouble (message): what is wrong with it now; empty when all is well again
     cameras (names: pairs of a number and a name; backends: the names of those that were asked)

@@ -1,34 +1,60 @@
-"""A take's F-curves. They are in a group of their own, which tells them from those that the user adds beside them."""
+"""Our F-curves. They are in a group of their own, which tells them from those that the user adds beside them."""
 
 import json
 import re
 import zlib
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
 import numpy as np
 
-from ...support.arrays import Floats, Ints
-from .actions import action_curves, played_curves
-from .layers import Layer
-from .stored_takes import KEY
+from ...support.arrays import Floats
+from .actions import Layer, action_curves, played_curves
 
 GROUP = "Face Puppet"
-REST, CHECKSUM = "face_puppet_rest", "face_puppet_checksum"  # custom properties of the action
+REST, CHECKSUMS = "face_puppet_rest", "face_puppet_checksums"  # custom properties of the action
 OWN_REST = "_face_puppet_rest"  # of an object
 LINEAR = 1  # the value of Keyframe.interpolation's 'LINEAR', as foreach_set takes it
 _LAST_STEP = re.compile(r'(.*?)(?:\.?(\w+)|\["((?:[^"\\]|\\.)*)"\])', re.DOTALL)
 
 
-def write_curve(holder: Any, data_path: str, index: int, frames: Ints, values: Floats) -> None:
-    if old := holder.fcurves.find(data_path, index=index):
-        holder.fcurves.remove(old)
+def write_curve(holder: Any, data_path: str, index: int, points: Floats) -> None:
+    """`points` are (keys, 2) frames and values."""
     curve = holder.fcurves.new(data_path, index=index)
     curve.group = holder.groups.get(GROUP) or holder.groups.new(GROUP)
-    curve.keyframe_points.add(len(frames))
-    curve.keyframe_points.foreach_set("co", np.column_stack([frames, values]).astype(np.float32).ravel())
-    curve.keyframe_points.foreach_set("interpolation", np.full(len(frames), LINEAR, np.int32))
+    curve.keyframe_points.add(len(points))
+    curve.keyframe_points.foreach_set("co", points.ravel())
+    curve.keyframe_points.foreach_set("interpolation", np.full(len(points), LINEAR, np.int32))
     curve.update()
+
+
+def points_of(curve: bpy.types.FCurve) -> Floats:
+    points = np.empty((len(curve.keyframe_points), 2), "<f4")
+    curve.keyframe_points.foreach_get("co", points.ravel())
+    return points
+
+
+def checksum(points: Floats) -> int:
+    return zlib.crc32(points.tobytes())
+
+
+def is_ours(curve: bpy.types.FCurve) -> bool:
+    return bool(curve.group and curve.group.name == GROUP)
+
+
+def note_written(action: bpy.types.Action, written: Iterable[Floats]) -> None:
+    action[CHECKSUMS] = json.dumps(sorted(set(map(checksum, written))))
+
+
+def written_checksums(action: bpy.types.Action) -> set[int]:
+    return set(json.loads(action.get(CHECKSUMS, "[]")))
+
+
+def edited_curves(action: bpy.types.Action) -> list[bpy.types.FCurve]:
+    """Those of ours that the user has changed since `note_written`."""
+    written, curves = written_checksums(action), filter(is_ours, action_curves(action))
+    return [curve for curve in curves if curve.modifiers or checksum(points_of(curve)) not in written]
 
 
 def note_rest(layer: Layer, rest: dict[str, list[float]]) -> None:
@@ -55,47 +81,22 @@ def _rests(block: bpy.types.ID, action: bpy.types.Action) -> Any:
 
 
 def keyed_paths(layer: Layer) -> set[str]:
-    return {curve.data_path for curve in _own_curves(layer)}
+    return {curve.data_path for curve in layer.holder.fcurves if is_ours(curve)}
 
 
-def clear_curves(layer: Layer) -> None:
-    """Remove the take's curves, and put what they moved at rest: Blender would leave it in mid-expression."""
-    rest, curves = _rests(layer.block, layer.action), layer.holder.fcurves
-    for curve in _own_curves(layer):
-        neutral = rest.get(curve.data_path, [0.0] if curve.data_path.endswith(".value") else None)  # a renamed key
-        if neutral and curve.array_index == 0:
-            _assign(layer.block, curve.data_path, neutral)
-        curves.remove(curve)
-    if not any(_keying(layer.block, path) for path in json.loads(layer.block.get(OWN_REST, "{}"))):
-        layer.block.pop(OWN_REST, None)
-
-
-def _own_curves(layer: Layer) -> list[bpy.types.FCurve]:
-    return [curve for curve in layer.holder.fcurves if curve.group and curve.group.name == GROUP]
-
-
-def seal(action: bpy.types.Action) -> None:
-    action[CHECKSUM] = _checksum(action)
-
-
-def copy_if_edited(action: bpy.types.Action) -> bpy.types.Action | None:
-    """Keep the user's changes since `seal` in an action of their own."""
-    if action.get(CHECKSUM) == _checksum(action):
-        return None
-    copy = action.copy()
-    copy.name, copy.use_fake_user = f"Edited {action.name}", True
-    del copy[KEY]
-    return copy
-
-
-def _checksum(action: bpy.types.Action) -> str:
-    total = 0
-    for curve in action_curves(action):
-        points, kinds = np.empty(2 * len(curve.keyframe_points), "<f4"), np.empty(len(curve.keyframe_points), "<i4")
-        curve.keyframe_points.foreach_get("co", points)
-        curve.keyframe_points.foreach_get("interpolation", kinds)
-        total += zlib.crc32(points.tobytes() + kinds.tobytes()) + len(curve.modifiers)
-    return str(total)
+def clear_curves(layers: list[Layer]) -> None:
+    """Remove ours, and put what they moved at rest: Blender would leave it in mid-expression."""
+    for layer in layers:
+        rest = _rests(layer.block, layer.action)
+        for path in keyed_paths(layer):
+            if neutral := rest.get(path, [0.0] if path.endswith(".value") else None):  # the key may have been renamed
+                _assign(layer.block, path, neutral)
+    for layer in layers:  # only now, since several may share their curves
+        curves = layer.holder.fcurves
+        for curve in list(filter(is_ours, curves)):
+            curves.remove(curve)
+        if not any(_keying(layer.block, path) for path in json.loads(layer.block.get(OWN_REST, "{}"))):
+            layer.block.pop(OWN_REST, None)
 
 
 def _assign(block: bpy.types.ID, data_path: str, components: list[float]) -> None:
@@ -107,8 +108,8 @@ def _assign(block: bpy.types.ID, data_path: str, components: list[float]) -> Non
         holder = block.path_resolve(path) if path else block
     except ValueError:  # the user has deleted the key or bone
         return
-    if attribute:
-        setattr(holder, attribute, value)
-    else:
+    if not attribute:
         holder[bpy.utils.unescape_identifier(custom)] = value
         block.update_tag()  # or the drivers that read it would not run
+    elif getattr(holder, attribute) != value:  # for each that is set, Blender visits every object in the file
+        setattr(holder, attribute, value)

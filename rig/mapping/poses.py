@@ -13,7 +13,7 @@ from ...support.arrays import Floats
 from ..anatomy.dependencies import BONE_PATH
 from ..anatomy.survey import Survey
 from ..animation.actions import action_curves
-from ..animation.stored_takes import KEY
+from ..animation.curves import REST
 from ..bones import is_mechanism, rotation_property
 from ..character import Character
 from ..drivers import Value, driver_on, value_at
@@ -96,7 +96,7 @@ def action_links(
 ) -> FoundLinks:
     """From the actions, and the markers in them, that are named for shapes. Only the targets that are fit count."""
     named: dict[str, tuple[bpy.types.Action, float | None]] = {}
-    for action in (action for action in bpy.data.actions if KEY not in action):
+    for action in (action for action in bpy.data.actions if REST not in action):
         named |= {marker.name: (action, marker.frame) for marker in action.pose_markers} | {action.name: (action, None)}
     poses: dict[str, Pose] = {}
 

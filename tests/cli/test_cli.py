@@ -9,8 +9,8 @@ import pytest
 
 from face_puppet.cli import main
 from face_puppet.rig.animation.actions import action_curves
-from face_puppet.rig.animation.baking import scene_rate
 from face_puppet.rig.animation.stored_takes import load
+from face_puppet.rig.scene_settings import scene_rate
 from face_puppet.support.assets import SAMPLE_CLIP
 from face_puppet.takes.channels import INDEX
 from face_puppet.takes.formats.take_csv import read_take, write_take
@@ -208,7 +208,7 @@ def test_options_win_over_an_avatars_settings_and_its_missing_model_is_only_told
     settings.mirror_video, settings.model_path = True, "//elsewhere.npz"
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "hero.blend"))
     told = run("bake", SAMPLE_CLIP, "--avatar", "hero.blend", "--no-mirror", "--out", "out.blend").stderr
-    assert "elsewhere.npz: the avatar's model is not on this computer" in told
+    assert "elsewhere.npz: the character's model is not on this computer" in told
     opened(tmp_path / "out.blend")
     assert not load(bpy.data.texts["sample_clip"]).mirror
 

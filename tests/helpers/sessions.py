@@ -6,6 +6,7 @@ import pytest
 from face_puppet.rig.animation.actions import action_curves
 from face_puppet.rig.mapping.sources import FACE_SHAPES
 from face_puppet.session import session, tick
+from face_puppet.session.connection import Connection
 from face_puppet.session.live import Status
 from face_puppet.support.assets import SAMPLE_CLIP
 from face_puppet.takes.units import LOOK_SHAPES
@@ -21,6 +22,11 @@ def settings(add_on, clean_scene):
     add_mesh("Face", FACE_SHAPES + LOOK_SHAPES, settings.target)
     settings.source, settings.video_path = "FILE", str(SAMPLE_CLIP)
     return settings
+
+
+def treat_clips_as_cameras(monkeypatch):
+    """Record then counts down, and does not go back to the clip's start."""
+    monkeypatch.setattr(Connection, "plays_clip", False)
 
 
 @pytest.fixture
@@ -68,5 +74,5 @@ def head():
 
 
 def keyed_frames():
-    (count,) = {len(curve.keyframe_points) for action in bpy.data.actions for curve in action_curves(action)}
-    return count
+    ((first, last),) = {curve.range()[:] for action in bpy.data.actions for curve in action_curves(action)}
+    return round(last - first) + 1

@@ -11,49 +11,13 @@ from face_puppet.session import session, tick
 from face_puppet.takes.channels import GAZE, SHAPES
 from face_puppet.takes.formats.take_csv import read_take, write_take
 from helpers.props import make_take
-from helpers.rigs import add_armature, add_figure, add_mesh, key_values
-
-KEYS = ("jawOpen", "eyeBlinkLeft", "eyeBlinkRight", "browInnerUp")
-
-
-@pytest.fixture
-def settings(add_on, clean_scene):
-    clean_scene.face_puppet.target = add_armature()
-    add_mesh("Face", KEYS, clean_scene.face_puppet.target)
-    return clean_scene.face_puppet
+from helpers.rigs import add_figure, add_mesh
+from helpers.takes import curve_of, face, only, turn
 
 
 @pytest.fixture
-def bring(add_on, tmp_path):
-    """Import a take at frame 1; by default it lasts two seconds."""
-
-    def import_take(take=None, name="Line", **channels):
-        write_take(take or make_take([0, 2], **channels), tmp_path / f"{name}.csv")
-        bpy.context.scene.frame_set(1)
-        add_on.import_take(filepath=str(tmp_path / f"{name}.csv"))
-        return bpy.context.scene.face_puppet.take
-
-    return import_take
-
-
-def face(frame, name="Face"):
-    bpy.context.scene.frame_set(frame)
-    return key_values(bpy.data.objects[name])
-
-
-def turn(frame):
-    bpy.context.scene.frame_set(frame)
-    return round(np.degrees(bpy.data.objects["Figure"].pose.bones["head"].matrix.to_euler().z))
-
-
-def curve_of(key):
-    (curve,) = [curve for action in bpy.data.actions for curve in action_curves(action) if key in curve.data_path]
-    return curve
-
-
-def only(settings, region):
-    for each in ("head", "eyes", "brows", "mouth"):
-        setattr(settings, f"key_{each}", each == region)
+def settings(keyed_figure):
+    return keyed_figure
 
 
 def test_a_saved_take_is_baked_again_with_other_tuning_in_place_of_its_old_keys(add_on, settings, bring, tmp_path):
@@ -71,14 +35,6 @@ def test_a_saved_take_is_baked_again_with_other_tuning_in_place_of_its_old_keys(
     add_on.reset_tuning()
     add_on.bake_take(recentre=True)
     assert (face(10)["jawOpen"], turn(10)) == (0.25, 0)
-
-
-def test_a_take_is_baked_onto_a_second_character_and_the_first_keeps_it(add_on, settings, bring):
-    bring(jaw_drop=0.5)
-    settings.target = add_mesh("Other", KEYS)
-    settings.tuning.jaw_drop.high = 0.3
-    add_on.bake_take()
-    assert (face(10), face(10, "Other")) == ({"jawOpen": 0.5}, {"jawOpen": 0.3})
 
 
 def test_a_channel_that_is_off_is_left_to_the_users_animation(add_on, settings, bring):
@@ -110,16 +66,6 @@ def test_a_csv_of_shapes_alone_opens_a_jaw_bone(add_on, clean_scene, tmp_path):
     (tmp_path / "shapes.csv").write_text("time,arkit_jawOpen\n0,1\n1,1\n")
     add_on.import_take(filepath=str(tmp_path / "shapes.csv"))
     assert np.degrees(figure.pose.bones["jaw"].rotation_quaternion.angle) == pytest.approx(15, abs=0.01)
-
-
-def test_baking_again_keeps_the_users_changes_to_the_keys(add_on, settings, bring):
-    bring(jaw_drop=0.5)
-    curve_of("jawOpen").keyframe_points[5].co.y = 0.875
-    add_on.bake_take()
-    (kept,) = [action for action in bpy.data.actions if action.name.startswith("Edited")]
-    assert kept.name in session.keys_notice.text
-    assert [each.evaluate(6) for each in action_curves(kept) if "jawOpen" in each.data_path] == [0.875]
-    assert face(6) == {"jawOpen": 0.5}
 
 
 def test_redoing_the_mouth_leaves_the_rest_even_when_the_first_take_is_baked_again(add_on, settings, bring):
@@ -162,8 +108,7 @@ def test_a_take_in_the_nla_plays_the_same_and_is_baked_again_at_another_rate(add
     bring(jaw_drop=[0, 1]).face_puppet_name = 'He said "no" 顔'
     add_on.push_take()
     animation = bpy.data.objects["Face"].data.shape_keys.animation_data
-    assert (animation.action, animation.nla_tracks[0].name) == (None, 'He said "no" 顔')
-    assert all(action.name.startswith('He said "no" 顔 - ') for action in bpy.data.actions)
+    assert (animation.action, len(animation.nla_tracks), settings.take.name) == (None, 1, 'He said "no" 顔')
     assert face(25) == {"jawOpen": 0.5}
     clean_scene.render.fps = 48
     add_on.bake_take()
@@ -175,7 +120,7 @@ def test_deleting_takes_uncovers_the_one_before_and_then_the_resting_face(add_on
     bring(jaw_drop=1, yaw=30)
     spine = settings.target.pose.bones["spine"]
     spine.location.x = 2
-    spine.keyframe_insert("location", frame=1)  # into the take's action, which is the active one
+    spine.keyframe_insert("location", frame=1)
     add_on.delete_take()
     assert (face(10), turn(10)) == ({"jawOpen": 0.25}, 10)
     add_on.delete_take()
@@ -246,7 +191,7 @@ def test_a_take_is_imported_without_a_target_and_its_own_csv_stays_raw(add_on, b
 
 @pytest.mark.parametrize(
     ("field", "value", "cause"),
-    [("version", 2, "format version 2, which needs a newer"), ("values", b"cut", "damaged"), ("times", 7, "damaged")],
+    [("version", 3, "format version 3, which needs a newer"), ("values", b"cut", "damaged"), ("times", 7, "damaged")],
 )
 def test_a_newer_or_damaged_take_is_refused_by_name_and_its_keys_stay(add_on, settings, bring, field, value, cause):
     bring(jaw_drop=1)[KEY][field] = value

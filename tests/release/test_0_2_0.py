@@ -13,7 +13,7 @@ import pytest
 from face_puppet.cli import main
 from face_puppet.rig.animation.actions import action_curves
 from face_puppet.rig.animation.layers import actions_of
-from face_puppet.rig.animation.stored_takes import load, stored_takes
+from face_puppet.rig.animation.stored_takes import load, noted_frames, stored_takes
 from face_puppet.rig.character import Character
 from face_puppet.rig.mapping.presets import read_preset
 from face_puppet.rig.mapping.stored import load_mapping
@@ -29,6 +29,7 @@ from face_puppet.tracking.training.review import Review
 from helpers.footage import pictures_of, track
 from helpers.props import CHECKOUT, wait_for
 from helpers.sessions import start_tracking
+from helpers.takes import jaws
 
 STORED = CHECKOUT / "tests/fixtures/0.2.0"
 PLAYED = np.load(STORED / "played.npz")["rows"]
@@ -63,6 +64,11 @@ def played():
     return np.array(rows)
 
 
+def away_from_blends(rows):
+    ends = np.concatenate([noted_frames(record, "keyed") for record in stored_takes()])
+    return rows[abs(np.arange(1, len(rows) + 1)[:, None] - ends).min(axis=1) > 5]
+
+
 def test_layered_takes_play_as_they_did_and_bake_again_to_the_same_keys(add_on, shot):
     np.testing.assert_allclose(played(), PLAYED, atol=1e-5)
     assert [record.name for record in stored_takes()] == ["sample_clip", "phone", "Take 1"]
@@ -89,7 +95,21 @@ def test_its_journal_is_recovered_as_the_take_was_keyed(add_on, shot):
     shutil.copy(STORED / "mouth.journal", user_folder("journal"))
     add_on.recover_take()
     assert (load(shot.take).start, load(shot.take).scope) == (keyed.start, keyed.scope)
-    np.testing.assert_allclose(played(), PLAYED, atol=1e-4)
+    np.testing.assert_allclose(away_from_blends(played()), away_from_blends(PLAYED), atol=1e-4)
+
+
+def test_its_takes_are_converted_and_play_the_same_but_for_their_blends(add_on, shot):
+    add_on.convert_takes()
+    assert not any(map(actions_of, stored_takes()))
+    np.testing.assert_allclose(away_from_blends(played()), away_from_blends(PLAYED), atol=1e-4)
+
+
+def test_playing_one_of_its_takes_mutes_none(add_on, shot):
+    shot.take = stored_takes()[0]
+    add_on.play_take()
+    assert abs(played() - PLAYED).max() > 0.3
+    add_on.stop_take()
+    np.testing.assert_allclose(played(), PLAYED, atol=1e-5)
 
 
 @pytest.mark.parametrize("name", ["phone.csv", "sample_clip.csv"])
@@ -149,8 +169,7 @@ def test_the_scripts_of_its_manual_run(shot, tmp_path):
 
     assert shot.target.face_puppet_mapping.origin == "anna"
     assert (tmp_path / "line.fap").read_text().startswith("2.1 line 25 ")
-    jaw = [curve for action in actions_of(shot.take) for curve in action_curves(action) if "jawOpen" in curve.data_path]
-    assert jaw[0].evaluate(201 + 80 / 30 * 24) == pytest.approx(
+    assert jaws([201 + 80 * 24 // 30])[0] == pytest.approx(
         1.5 * read_take(tmp_path / "line.csv")["jaw_drop"][80], abs=0.08
     )
 

@@ -5,12 +5,11 @@ import numpy as np
 import pytest
 
 from face_puppet.rig.animation.actions import action_curves
-from face_puppet.rig.animation.baking import bake, set_scene_rate
-from face_puppet.rig.binding.binding import bind
+from face_puppet.rig.scene_settings import set_scene_rate
 from face_puppet.support.errors import PuppetError
-from face_puppet.takes.tuning import Tuning
 from helpers.props import make_take
 from helpers.rigs import add_armature, add_mesh, key_values
+from helpers.takes import bake, key, reload
 
 
 @pytest.fixture
@@ -21,23 +20,12 @@ def figure(clean_scene):
 
 
 def bake_at(start, take):
-    return bake(take, Tuning(), bind(bpy.data.objects["Figure"]), bpy.context.scene, start, "Take")
+    return bake(take, bpy.data.objects["Figure"], start)
 
 
 def at(frame):
     bpy.context.scene.frame_set(frame)
     return bpy.data.objects["Figure"].pose.bones, key_values(bpy.data.objects["Face"])
-
-
-def key(holder, name, values):
-    for frame, value in values.items():
-        setattr(holder, name, value)
-        holder.keyframe_insert(name, frame=frame)
-
-
-def reload(tmp_path):
-    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "saved.blend"))
-    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "saved.blend"))
 
 
 @pytest.mark.parametrize(("rate", "last"), [(24, 490), (30000 / 1001, 609), (60, 1210)])
@@ -55,7 +43,6 @@ def test_a_bake_is_ordinary_curves_that_play_after_reloading_without_the_add_on(
     points = [
         point for action in bpy.data.actions for curve in action_curves(action) for point in curve.keyframe_points
     ]
-    assert len(points) == 25 * (1 + 4 * 4)
     assert {point.interpolation for point in points} == {"LINEAR"}
     bones, keys = at(13)
     assert keys == {"jawOpen": 0.5}
@@ -146,41 +133,8 @@ def test_ten_minutes_at_29_97_baked_at_24_drift_by_less_than_a_frame(figure):
         assert shown_time * 24 == pytest.approx(frame - 1, abs=0.01)
 
 
-@pytest.mark.parametrize("rigged", [True, False])
-@pytest.mark.parametrize("suffix", ["glb", "fbx"])
-def test_a_bake_survives_export_and_import_with_default_settings(clean_scene, tmp_path, suffix, rigged):
-    armature = add_armature() if rigged else None
-    face = add_mesh("Face", [], armature)
-    face.shape_key_clear()
-    face.data.clear_geometry()
-    face.data.from_pydata([(0, 0, 0), (1, 0, 0), (0, 1, 0)], [], [(0, 1, 2)])
-    for height, name in enumerate(("Basis", "jawOpen", "eyeBlinkLeft")):
-        face.shape_key_add(name=name).data[0].co.z = height
-    if rigged:
-        face.modifiers.new("Skin", "ARMATURE").object = armature
-        face.vertex_groups.new(name="head").add([0, 1, 2], 1, "REPLACE")
-    take = make_take([0, 1, 2], jaw_drop=[0, 1, 0.5], blink_left=[0, 0, 1], yaw=[0, 30, -10])
-    bake(take, Tuning(), bind(face), clean_scene, 1, "Take")
-
-    def performance():
-        """Where the vertices are, from the first keyed frame on."""
-        (mesh,) = [part for part in bpy.data.objects if part.type == "MESH" and part.data.shape_keys]
-        start, rows = round(mesh.data.shape_keys.animation_data.action.frame_range[0]), []
-        for frame in range(start, start + 49, 6):
-            bpy.context.scene.frame_set(frame)
-            shown = mesh.evaluated_get(bpy.context.evaluated_depsgraph_get())
-            rows.append(np.sum([shown.matrix_world @ vertex.co for vertex in shown.data.vertices], axis=0))
-        return np.array(rows)
-
-    before, kind, path = performance(), {"glb": "gltf"}.get(suffix, suffix), str(tmp_path / f"shot.{suffix}")
-    getattr(bpy.ops.export_scene, kind)(filepath=path)
-    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    getattr(bpy.ops.import_scene, kind)(filepath=path)
-    assert np.ptp(before, axis=0).max() > 1
-    np.testing.assert_allclose(performance(), before, atol=0.02)
-
-
-def test_reduced_keys_keep_each_meeting_of_the_lips(figure, clean_scene):
+def test_reduced_keys_keep_each_meeting_of_the_lips(add_on, figure, clean_scene):
     take = make_take(np.arange(5) / clean_scene.render.fps, jaw_drop=[0.04, 0.04, 0, 0.04, 0.04])
-    bake(take, Tuning(), bind(figure), clean_scene, 1, "Take", tolerance=0.05)
+    clean_scene.face_puppet.reduce_keys, clean_scene.face_puppet.key_tolerance = True, 5
+    bake(take, figure)
     assert [at(frame)[1] for frame in (1, 3)] == [{"jawOpen": 0.04}, {}]

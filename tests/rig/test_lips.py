@@ -6,7 +6,6 @@ import bpy
 import numpy as np
 import pytest
 
-from face_puppet.rig.animation.baking import bake
 from face_puppet.rig.binding.binding import bind
 from face_puppet.rig.binding.posing import Poser
 from face_puppet.rig.character import Character
@@ -18,6 +17,7 @@ from face_puppet.takes.tuning import Response, Tuning
 from helpers.lips import MIDDLE, LipGauge
 from helpers.props import SHUT_LIPS, face_of, make_take
 from helpers.rigs import add_figure, add_mesh, key_values, keys_for, turn_of
+from helpers.takes import bake
 
 pytestmark = pytest.mark.usefixtures("clean_scene")
 OPEN_LIPS = [
@@ -108,7 +108,7 @@ def test_lips_that_part_in_a_smile_or_at_rest_are_shut_at_any_scale_live_and_in_
     face.parent.scale, face.parent.rotation_euler = (40, 40, 40), (1, 2, 3)
     bpy.context.view_layer.update()
     scene = bpy.context.scene
-    frames = bake(Take(np.arange(len(samples)) / scene.render.fps, samples), Tuning(), bind(face), scene, 1, "Take")
+    frames = bake(Take(np.arange(len(samples)) / scene.render.fps, samples), face)
     for frame, keys in zip(frames, live, strict=True):
         scene.frame_set(frame)
         assert key_values(face) == pytest.approx(keys, abs=0.01)
@@ -139,7 +139,7 @@ def test_sealing_does_not_key_a_jaw_that_is_switched_off(clean_scene):
     face.data.shape_keys.key_blocks["jawOpen"].value = 0.7
     take = make_take([0, 1], lower_lip_depressor=1, mouthSmileLeft=0.5)
     assert keys_for(face, lower_lip_depressor=1)["jawOpen"] > 0
-    bake(take, Tuning(responses={"jaw_drop": Response(enabled=False)}), bind(face), clean_scene, 1, "Take")
+    bake(take, face, tuning=Tuning(responses={"jaw_drop": Response(enabled=False)}))
     assert key_values(face) == {"jawOpen": 0.7, "mouthSmileLeft": 0.5}
 
 
@@ -148,5 +148,5 @@ def test_a_take_with_only_the_units_leaves_the_other_shapes_to_the_user(clean_sc
     face = add_mesh("Face", ["jawOpen", "cheekPuff", "tongueOut"])
     for name in ("cheekPuff", "tongueOut"):
         face.data.shape_keys.key_blocks[name].value = 1
-    bake(make_take([0, 1], jaw_drop=0.5, **shapes), Tuning(), bind(face), clean_scene, 1, "Take")
+    bake(make_take([0, 1], jaw_drop=0.5, **shapes), face)
     assert key_values(face) == {"jawOpen": 0.5, "tongueOut": 1} | kept

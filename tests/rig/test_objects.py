@@ -5,12 +5,11 @@ import numpy as np
 import pytest
 from mathutils import Euler, Matrix, Vector
 
-from face_puppet.rig.animation.baking import bake
 from face_puppet.rig.binding.binding import bind, clear_obstacles, report
 from face_puppet.takes.take import Take
-from face_puppet.takes.tuning import Tuning
 from helpers.props import sample
 from helpers.rigs import NOSE, as_seen_from_the_front, posed, same
+from helpers.takes import bake
 from helpers.toy import HEAD, LEFT, PARTS, WINKS, add_empty, add_parts, add_toy, moves, places, turn_between, turns
 
 pytestmark = pytest.mark.usefixtures("clean_scene")
@@ -130,7 +129,7 @@ def test_takes_add_to_the_objects_own_deltas_and_a_second_is_as_the_first(clean_
     stance, rest = face.delta_rotation_euler.to_quaternion(), places()
     take = Take(np.arange(3) / 24, np.array([sample(), sample(**TURN), sample(**TURN)]))
     for name in ("First", "Second"):
-        bake(take, Tuning(), bind(face), clean_scene, 1, name)
+        bake(take, face, name=name)
         clean_scene.frame_set(1)
         assert places()["left eye"] == pytest.approx(rest["left eye"], abs=1e-5)
         clean_scene.frame_set(3)

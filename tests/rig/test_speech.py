@@ -2,13 +2,13 @@
 
 import pytest
 
-from face_puppet.rig.animation.baking import bake
 from face_puppet.rig.binding.binding import bind
 from face_puppet.rig.binding.posing import Poser
 from face_puppet.takes.tuning import Response, Tuning
 from face_puppet.takes.tuning.tunables import MAIN_TUNABLES
 from helpers.props import SHUT_LIPS, SPOKEN, make_take
 from helpers.rigs import add_figure, add_mesh, key_values, keys_for
+from helpers.takes import bake
 
 pytestmark = pytest.mark.usefixtures("clean_scene")
 OCULUS = ("10_aa", "12_I", "14_U", "11_E", "13_O", "01_PP", "02_FF")
@@ -59,5 +59,5 @@ def test_no_vowel_is_keyed_while_the_mouth_is_switched_off(clean_scene):
     off = {each.channel.name: Response(enabled=False) for each in MAIN_TUNABLES if each.channel.region == "mouth"}
     for key in face.data.shape_keys.key_blocks[2:]:
         key.value = 0.1
-    bake(make_take([0, 1], jaw_drop=0.3, blink_left=1), Tuning(responses=off), bind(face), clean_scene, 1, "Take")
+    bake(make_take([0, 1], jaw_drop=0.3, blink_left=1), face, tuning=Tuning(responses=off))
     assert key_values(face) == {"blink": 0.5} | dict.fromkeys(KEYS["VRM 1"], 0.1)

@@ -156,7 +156,7 @@ def test_a_take_whose_scene_was_deleted_can_be_recovered(add_on, recording, clea
     assert head().rotation_quaternion[:] == (1, 0, 0, 0)
     bpy.data.scenes.remove(clean_scene)
     add_on.stop()
-    assert "The target is gone" in session.keys_notice.text
+    assert "The character is gone" in session.keys_notice.text
     assert journals.left()[0].seconds > 0.5
 
 

@@ -19,7 +19,17 @@ from face_puppet.takes.tuning.tuner import Tuner
 from helpers.footage import blank_video, moved, pictures_of, write_video
 from helpers.props import sample, wait_for
 from helpers.rigs import add_mesh, key_values
-from helpers.sessions import head, keyed_frames, live, next_sample, record_for, recording, settings, start_tracking
+from helpers.sessions import (
+    head,
+    keyed_frames,
+    live,
+    next_sample,
+    record_for,
+    recording,
+    settings,
+    start_tracking,
+    treat_clips_as_cameras,
+)
 
 __all__ = ["live", "recording", "settings"]  # fixtures
 
@@ -228,7 +238,8 @@ def test_range_calibration_raises_the_gains_of_what_moved(add_on, settings, tmp_
 
 
 @pytest.mark.slow
-def test_takes_are_numbered_and_nothing_is_recorded_during_the_countdown(add_on, live):
+def test_takes_are_numbered_and_nothing_is_recorded_during_the_countdown(add_on, live, monkeypatch):
+    treat_clips_as_cameras(monkeypatch)
     add_on.record(countdown=9)
     next_sample()
     assert session.recording.countdown > 5
@@ -276,7 +287,8 @@ def test_a_take_that_is_played_is_not_overridden_by_the_camera(add_on, recording
 
 
 @pytest.mark.slow
-def test_a_performer_who_leaned_before_record_is_keyed_where_they_were_shown(add_on, settings, tmp_path):
+def test_a_performer_who_leaned_before_record_is_keyed_where_they_were_shown(add_on, settings, tmp_path, monkeypatch):
+    treat_clips_as_cameras(monkeypatch)
     still = pictures_of(SAMPLE_CLIP)[0]
     leaning = [moved(still, x=shift) for shift in np.interp(range(150), [15, 30], [0, 90])]
     settings.video_path, settings.follow_position = str(write_video(tmp_path / "lean.avi", leaning)), True
@@ -287,6 +299,18 @@ def test_a_performer_who_leaned_before_record_is_keyed_where_they_were_shown(add
     add_on.stop()
     bpy.context.scene.frame_set(24)
     assert (settings.target.delta_location - shown).length < 0.005
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("started", [False, True])
+def test_recording_a_video_file_takes_all_of_it_whatever_the_countdown(add_on, settings, tmp_path, started):
+    settings.video_path = str(write_video(tmp_path / "short.avi", pictures_of(SAMPLE_CLIP)[:60]))
+    if started:
+        start_tracking()
+        wait_for(lambda: session.live.puppet.sample.time > 0.5, tick)
+    add_on.record(countdown=3)
+    wait_for(lambda: not session.live, tick)
+    assert load(settings.take).take.seconds == pytest.approx(59 / 30, abs=0.1)
 
 
 def test_calibrating_the_range_leaves_a_reversed_channel_reversed(settings):

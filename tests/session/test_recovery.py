@@ -129,7 +129,7 @@ def test_a_take_whose_file_was_closed_unsaved_comes_back_as_it_was_keyed(add_on,
     keyed = load(settings.take)
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     add_on.recover_take()
-    assert "Choose a target" in session.keys_notice.text
+    assert "Choose a character" in session.keys_notice.text
     recovered = load(bpy.context.scene.face_puppet.take)
     assert recovered.take.times == pytest.approx(keyed.take.times)
     assert recovered.take.values == pytest.approx(keyed.take.values)

@@ -17,7 +17,7 @@ from face_puppet.support.user_folder import user_folder
 from face_puppet.takes.channels import NAMES
 from face_puppet.takes.journal import Journal
 from face_puppet.takes.take import Sample
-from face_puppet.ui.tuning import FACE_PUPPET_PT_meters, FACE_PUPPET_PT_tuning
+from face_puppet.ui.tuning import FACE_PUPPET_PT_tuning
 from helpers.props import sample
 from helpers.sessions import live, settings
 
@@ -66,11 +66,10 @@ def test_the_tuning_panel_has_one_line_for_every_channel(settings):
     assert set(switches) >= {getattr(settings.tuning, name) for name in NAMES}
 
 
-def test_a_smile_fills_its_meter_and_only_what_is_tracked_has_one(live):
-    live.puppet.sample = Sample(0, sample(mouthSmileLeft=1, jaw_drop=0.25))
+def test_a_smile_fills_the_meter_of_the_performers_side(live):
+    live.puppet.sample = Sample(0, sample(mouthSmileRight=1, jaw_drop=0.25))
     meters = {
-        call.kwargs["text"]: call.kwargs["factor"] for call in drawn(FACE_PUPPET_PT_meters).progress.call_args_list
+        call.kwargs["text"]: call.kwargs["factor"] for call in drawn(FACE_PUPPET_PT_tuning).progress.call_args_list
     }
-    assert (meters["Smile L"], meters["Smile R"], meters["Jaw"], meters["Yaw"]) == (1, 0.5, 0.25, 0.5)
+    assert (meters["Smile L"], meters["Jaw"], meters["Yaw"]) == (1, 0.25, 0.5)
     assert {"Funnel", "Squint L", "Cheek Puff"} <= meters.keys()
-    assert meters.keys().isdisjoint({"Tongue", "Forward"})

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -57,6 +57,7 @@ class Detector(Protocol):
 class FaceSearch:
     def __init__(self, detector: Detector, landmarker: Landmarker) -> None:
         self._detector, self._landmarker = detector, landmarker
+        self.saw_others = False  # or what a detector took for them
         self._next_tile = 0
         self._bystanders: list[tuple[float, Square]] = []
         self._glanced_at = -math.inf
@@ -67,7 +68,9 @@ class FaceSearch:
         self._next_tile += tile_count if start else len(tiles)  # the first frame is searched all over
         return [[whole], [tiles[index % len(tiles)] for index in range(start, self._next_tile)]]
 
-    def faces(self, frame: Image, last_place: Square | None) -> Iterator[Landmarks]:
+    def faces(
+        self, frame: Image, last_place: Square | None, is_wanted: Callable[[Square], bool] = bool
+    ) -> Iterator[Landmarks]:
         """The faces in view, the likeliest places first. A small face may take three frames to turn up."""
         groups = self._windows(frame, TILES_A_FRAME)
         if last_place is not None:
@@ -75,7 +78,7 @@ class FaceSearch:
         tried: list[Square] = []
         for windows in groups:
             squares = [square for window in windows for square in self._detector.detect(frame, window)]
-            for square in sorted(squares, key=lambda square: -square.side):
+            for square in sorted(filter(is_wanted, squares), key=lambda square: -square.side):
                 if len(tried) < MAX_FACES and not any(square.is_near(other) for other in tried):
                     tried.append(square)
                     if (landmarks := self._landmarker.settle(frame, square)).presence > MIN_PRESENCE:
@@ -91,6 +94,7 @@ class FaceSearch:
             for face in self._detector.detect(frame, window):
                 if math.hypot(face.x - performer.x, face.y - performer.y) > 0.4 * performer.side:
                     self._bystanders.append((time, face))
+                    self.saw_others = True
 
     def is_bystander(self, face: Square, time: float) -> bool:
         return any(time - seen < BYSTANDER_MEMORY and face.is_near(place) for seen, place in self._bystanders)

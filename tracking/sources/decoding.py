@@ -52,7 +52,8 @@ class Display:
     def __init__(self, path: Path, stream: av.VideoStream) -> None:
         self._path = path
         self._converter: tuple[tuple[int, int, str], av.filter.Graph] | None = None  # and the layout that it takes
-        self._turn: list[list[int]] | None = None
+        self.turn: list[list[int]] | None = None
+        self.aspect = 1.0  # the width over the height of the last picture
         aspect = float(stream.sample_aspect_ratio or 1)
         self._stretch = (max(aspect, 1), max(1 / aspect, 1))
         if not 1.005 < max(self._stretch) <= MOST_STRETCH:
@@ -65,13 +66,14 @@ class Display:
             self._converter = layout, _to_bgr(frame, *self._square_size(frame.width, frame.height))
         self._converter[1].vpush(frame)
         picture = self._converter[1].vpull().to_ndarray()
-        if self._turn is None:
-            self._turn = _display_matrix(frame)
-        (a, b), (c, d) = self._turn
+        if self.turn is None:
+            self.turn = _display_matrix(frame)
+        (a, b), (c, d) = self.turn
         if abs(b) > abs(a):
             picture, a, d = cast("Image", cv2.transpose(picture)), c, b
         if a < 0 or d < 0:
             picture = cast("Image", cv2.flip(picture, -1 if a < 0 and d < 0 else int(a < 0)))
+        self.aspect = picture.shape[1] / len(picture)
         return np.ascontiguousarray(picture, np.uint8)
 
     def _square_size(self, stored_width: int, stored_height: int) -> tuple[int, int]:

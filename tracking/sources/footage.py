@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from . import FALLBACK_RATE
-from .image_sequence import ImageSequence, sequence_files
+from .image_sequence import ImageSequence
+from .numbered_files import sequence_files
 from .video import Video
 
 Footage = Video | ImageSequence

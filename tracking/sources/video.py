@@ -26,9 +26,9 @@ class Video:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.warning = ""  # set by a complete reading
-        self.sound_delay = 0.0  # seconds from the first picture to the first sound; set when that picture is read
+        self.sound_delay: float | None = None  # seconds from the first picture to the first sound, once that is read
         with opened(path) as (container, stream):
-            Display(path, stream)  # which refuses frames that are too large
+            self.display = Display(path, stream)  # which refuses frames that are too large
             rates = (float(rate) for rate in (stream.average_rate, stream.guessed_rate) if rate)
             self.rate = next((rate for rate in rates if rate < MAX_RATE), FALLBACK_RATE)  # only a mean
             self._container = container.format.name.partition(",")[0]
@@ -41,9 +41,9 @@ class Video:
         """Every frame that decodes, with times that rise from 0."""
         time = None
         with opened(self.path) as (container, stream):
-            display, codec = Display(self.path, stream), stream.codec_context.codec.canonical_name
+            self.display, codec = Display(self.path, stream), stream.codec_context.codec.canonical_name
             for time, frame in steadied(self._decoded(container, stream), 1 / self.rate):
-                yield time, display.picture(frame)
+                yield time, self.display.picture(frame)
         if time is None:
             advice = f"it is damaged, or its codec ({codec}) is not supported: try it as H.264"
             raise PuppetError(f"{self.path}: holds no frame that can be decoded; {advice}")
@@ -80,8 +80,7 @@ class Video:
     def _note_sound(self, container: InputContainer, first_picture: float) -> None:
         """Of the first sound stream, which is the one that Blender plays."""
         for sound in container.streams.audio[:1]:
-            if sound.start_time is not None:
-                self.sound_delay = _seconds(sound.start_time, sound) - first_picture
+            self.sound_delay = 0.0 if sound.start_time is None else _seconds(sound.start_time, sound) - first_picture
 
 
 def _packets(container: InputContainer, stream: av.VideoStream) -> Iterator[av.Packet]:

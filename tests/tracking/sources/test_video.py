@@ -12,8 +12,8 @@ import pytest
 from face_puppet.support.assets import SAMPLE_CLIP
 from face_puppet.support.errors import PuppetError
 from face_puppet.takes.cut import Cut
-from face_puppet.tracking import clips
-from face_puppet.tracking.clips import track_as_live, track_cut, track_for_baking
+from face_puppet.tracking import clip_files
+from face_puppet.tracking.clip_files import ClipTracking
 from face_puppet.tracking.sources import decoding
 from face_puppet.tracking.sources.timestamps import steadied
 from face_puppet.tracking.sources.video import Video
@@ -43,7 +43,7 @@ def assert_shows(path, expected):
 
 
 def baked(path):
-    return track_for_baking(Video(path), pretrained(), TrackerSettings(), lambda _: None)
+    return ClipTracking(Video(path), pretrained(), TrackerSettings(), lambda _: None).for_baking().take
 
 
 @pytest.mark.slow
@@ -98,7 +98,7 @@ def test_recordings_that_were_joined_play_on_without_a_gap(encode, tmp_path, ord
     parts = [encode("first.ts").read_bytes(), encode("later.ts", "-output_ts_offset", "100").read_bytes()]
     (tmp_path / "joined.ts").write_bytes(b"".join(parts[::order]))
     video = Video(tmp_path / "joined.ts")
-    take = track_as_live(video, pretrained(), TrackerSettings(), lambda _: None)
+    take = ClipTracking(video, pretrained(), TrackerSettings(), lambda _: None).as_live().take
     assert take.times == pytest.approx(np.arange(100) / 25, abs=2e-3)
     assert not video.warning
 
@@ -212,7 +212,7 @@ def test_a_tiny_or_odd_video_has_no_face_and_breaks_nothing(encode, size):
 def test_8k_squeezed_and_odd_grey_footage_is_tracked_like_the_original(ffmpeg, picture):
     options = ("-vf", f"select=not(mod(n\\,2)),{picture}", "-frames:v", "8", "-fps_mode", "vfr")
     clip = ffmpeg("-ss", "1", "-i", SAMPLE_CLIP, *options, "-c:v", "mjpeg", "-q:v", "3", "changed.mkv")
-    take = columns(track_as_live(Video(clip), pretrained(), TrackerSettings(), lambda _: None))
+    take = columns(ClipTracking(Video(clip), pretrained(), TrackerSettings(), lambda _: None).as_live().take)
     original = track(pictures_of(SAMPLE_CLIP)[30:46:2])
     assert take["tracked"].all()
     assert take["z"] == pytest.approx(original["z"], rel=0.05)
@@ -243,7 +243,7 @@ def test_a_text_file_is_no_video(tmp_path):
 def test_av1_is_tracked_like_the_original(ffmpeg):
     clip = ffmpeg("-i", SAMPLE_CLIP, "-frames:v", "60", "-c:v", "libsvtav1", "-preset", "12", "-crf", "20", "obs.mkv")
     take, original = (
-        columns(track_as_live(Video(clip), pretrained(), TrackerSettings(), lambda _: None)),
+        columns(ClipTracking(Video(clip), pretrained(), TrackerSettings(), lambda _: None).as_live().take),
         track(pictures_of(SAMPLE_CLIP)[:60]),
     )
     assert take["tracked"].all()
@@ -267,14 +267,18 @@ def test_frames_past_the_limit_are_refused_on_opening(encode, tmp_path, monkeypa
 
 @pytest.mark.parametrize(("name", "frames_read"), [("has_length.mp4", 0), ("no_length.h264", 26)])
 def test_a_clip_past_a_takes_length_is_refused_as_soon_as_that_is_known(encode, monkeypatch, name, frames_read):
-    monkeypatch.setattr(clips, "MAX_SECONDS", 1.01)
+    monkeypatch.setattr(clip_files, "MAX_SECONDS", 1.01)
     video, heard = Video(encode(name)), []
     with pytest.raises(PuppetError, match=f"{name}: .*the limit for a take"):
-        track_as_live(video, pretrained(), TrackerSettings(), heard.append)
+        ClipTracking(video, pretrained(), TrackerSettings(), heard.append).as_live()
     assert len(heard) == frames_read
 
 
 def test_a_part_of_a_clip_that_is_too_long_can_be_baked(monkeypatch):
-    monkeypatch.setattr(clips, "MAX_SECONDS", 1)
-    take, _ = track_cut(Video(SAMPLE_CLIP), pretrained(), TrackerSettings(), lambda _: None, Cut(2, 2.5))
+    monkeypatch.setattr(clip_files, "MAX_SECONDS", 1)
+    take = (
+        ClipTracking(Video(SAMPLE_CLIP), pretrained(), TrackerSettings(), lambda _: None, cut=Cut(2, 2.5))
+        .for_baking()
+        .take
+    )
     assert take.times[[0, -1]] == pytest.approx([2, 2.5])

@@ -1,0 +1,73 @@
+"""Start, Record and Play, at the top of the tab, with the news of each."""
+
+import bpy
+
+from ..session import session
+from ..session.feedback import Notice
+from ..session.live import Status
+from ..support.libraries import library_conflict
+from .widgets import SidebarPanel, clock, draw_notice
+
+STATUS_ICONS = {
+    Status.WAITING: "TIME",
+    Status.RECONNECTING: "FILE_REFRESH",
+    Status.SEARCHING: "VIEWZOOM",
+    Status.TRACKING: "CHECKMARK",
+    Status.LOST: "ERROR",
+}
+
+
+class FACE_PUPPET_PT_transport(SidebarPanel):
+    bl_label = "Face Puppet"
+    bl_options = {"HIDE_HEADER"}  # which also keeps it first
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self._draw_buttons()
+        self._draw_tracking(context)
+        if session.recording:
+            draw_notice(self.layout, context, Notice(session.recording.journal.fault, failed=True))
+        if video_bake := session.video_bake:
+            row = self.layout.row(align=True)
+            row.progress(factor=video_bake.pool.progress, text=f"Baking {video_bake.pool.progress:.0%}")
+            row.operator("face_puppet.cancel_bake", text="", icon="X")
+        draw_notice(self.layout, context, notice := session.keys_notice)
+        if notice.kept_take:
+            button = self.layout.operator("face_puppet.bake_video", text="Bake Kept Take", icon="RECOVER_LAST")
+            button.filepath = str(notice.kept_take)
+
+    def _draw_buttons(self) -> None:
+        row = self.layout.row(align=True)
+        row.scale_y = 1.4
+        if session.live:
+            row.operator("face_puppet.stop", icon="SNAP_FACE", depress=True)
+        else:
+            row.operator("face_puppet.start", icon="OUTLINER_DATA_CAMERA")
+        if recording := session.recording:
+            button, text = (
+                row.row(align=True),
+                f"In {recording.countdown}" if recording.countdown else clock(recording.seconds),
+            )
+            button.alert = True
+            button.operator("face_puppet.stop_recording", text=text, icon="SNAP_FACE")
+        else:
+            row.operator("face_puppet.record", icon="REC")
+        if session.playback:
+            row.operator("face_puppet.stop_take", text="Pause", icon="PAUSE", depress=True)
+        else:
+            row.operator("face_puppet.play_take", icon="PLAY")
+
+    def _draw_tracking(self, context: bpy.types.Context) -> None:
+        if live := session.live:
+            silent = live.status in (Status.WAITING, Status.RECONNECTING)
+            facts = () if silent else (f"{live.rate:.0f} fps", live.connection.size)
+            self.layout.label(text=", ".join(filter(None, (live.status.value, *facts))), icon=STATUS_ICONS[live.status])
+            draw_notice(self.layout, context, live.notice)
+            return
+        draw_notice(self.layout, context, session.live_notice)
+        if conflict := library_conflict():
+            if conflict not in session.live_notice.text:
+                draw_notice(self.layout, context, Notice(conflict, failed=True))
+            self.layout.operator("face_puppet.repair_libraries", icon="TOOL_SETTINGS")
+
+
+CLASSES = (FACE_PUPPET_PT_transport,)
