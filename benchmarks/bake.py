@@ -12,6 +12,7 @@ from dataclasses import replace
 import bpy
 import numpy as np
 
+from face_puppet.rig.anatomy.survey import forget_measurements
 from face_puppet.rig.animation.actions import action_curves
 from face_puppet.rig.animation.editing import add_take, change_take
 from face_puppet.rig.animation.stored_takes import PlacedTake, load
@@ -19,6 +20,8 @@ from face_puppet.rig.binding.binding import bind
 from face_puppet.rig.blend_files import stored_properties
 from face_puppet.rig.character import Character
 from face_puppet.rig.character_files import open_sample_head
+from face_puppet.rig.mapping.matching import match
+from face_puppet.rig.mapping.stored import store_mapping
 from face_puppet.support.assets import SAMPLE_CLIP
 from face_puppet.takes.channels import INDEX, REGIONS, SHAPES
 from face_puppet.takes.columns import from_columns
@@ -65,7 +68,15 @@ def one_among_fifty() -> bool:
     binding, scene, take = open_sample_head(), bpy.context.scene, long_take(SAMPLES // 50)
     starts = range(0, 50 * 12 * BAKED_RATE, 12 * BAKED_RATE)
     record = [add_take(PlacedTake(take, start), "Line", binding, scene).record for start in starts][25]
-    return timed("changing one take among 50", lambda: change_take(record, replace(load(record), mirror=True), scene))
+    store_mapping(character := Character(binding.root.find()), match(character), edited=False)  # as Bind does
+    changed = timed(
+        "changing one take among 50", lambda: change_take(record, replace(load(record), mirror=True), scene)
+    )
+    forget_measurements()
+    return (
+        timed("baking it again, which measures the character too", lambda: change_take(record, load(record), scene))
+        and changed
+    )
 
 
 def an_hour_on_thirty_meshes() -> bool:

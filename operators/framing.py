@@ -6,7 +6,7 @@ import numpy as np
 from ..rig.binding.binding import face_in_world
 
 DISTANCE, DROP = 8.0, 0.5  # from the eyes, in distances between them
-NEARER_THE_FACE, WIDER = 0.3, 2.6  # with a picture beside it, which the sidebar must not push out of view
+NEARER_THE_FACE, WIDER = 0.35, 1.3  # with a picture beside it, which the sidebar must not push out of view
 
 
 def frame_face(context: bpy.types.Context, root: bpy.types.Object, beside: bpy.types.Object | None = None) -> None:

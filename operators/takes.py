@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import bpy
 
+from ..rig.anatomy.survey import forget_measurements
 from ..rig.animation.baking import keep_edits, rekey
 from ..rig.animation.composition import character_of, composition_with
 from ..rig.animation.editing import change_take, compose_layers, delete_take, give_take
@@ -105,6 +106,7 @@ class FACE_PUPPET_OT_bake_take(TakeOperator):
         if self.recentre:
             placed = centred_at_playhead(placed, scene, record.name)
         session.show_keys()
+        forget_measurements()  # the character may have been sculpted since
         if scope not in (Scope(), placed.scope):
             part = replace(placed, scope=Scope(scope.regions, scope.frames or placed.scope.frames), in_use=True)
             session.keys_notice = key_onto(

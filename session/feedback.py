@@ -35,13 +35,13 @@ def redraw_panels(at_once: bool) -> None:
             bpy.app.timers.register(redraw_after_render)
     elif at_once or time.monotonic() - _drawn_at["panels"] > PANEL_SECONDS:
         _drawn_at["panels"] = time.monotonic()
-        _tag("UI")
+        _tag("UI", "TOOL_HEADER")
 
 
 def redraw_after_render() -> float | None:
     if is_rendering():
         return PANEL_SECONDS
-    _tag("UI")
+    _tag("UI", "TOOL_HEADER")
     return None
 
 
@@ -50,10 +50,10 @@ def cancel_redraw() -> None:
         bpy.app.timers.unregister(redraw_after_render)
 
 
-def _tag(region_type: str) -> None:
+def _tag(*region_types: str) -> None:
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:
             if area.type == "VIEW_3D":
                 for region in area.regions:
-                    if region.type == region_type:
+                    if region.type in region_types:
                         region.tag_redraw()

@@ -119,7 +119,7 @@ class FACE_PUPPET_PT_mapping(SidebarPanel):
 
 class FACE_PUPPET_PT_mapping_bones(SidebarPanel):
     bl_label = "Head and Eyes"
-    bl_parent_id = "FACE_PUPPET_PT_character"
+    bl_parent_id = "FACE_PUPPET_PT_mapping"
     bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod

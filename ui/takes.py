@@ -44,7 +44,7 @@ class FACE_PUPPET_UL_takes(bpy.types.UIList):
             record, "face_puppet_in_use", text="", icon="CHECKBOX_HLT" if in_use else "CHECKBOX_DEHLT", emboss=False
         )
         lines = row.column(align=True)
-        lines.active, lines.scale_y = in_use, 0.8
+        lines.active, lines.scale_y = in_use, 0.9
         first, second = lines.split(factor=0.6), lines.split(factor=0.6)
         first.prop(record, "face_puppet_name", text="", emboss=False)
         second.active = False

@@ -1,8 +1,9 @@
-"""Start, Record and Play, at the top of the tab, with the news of each."""
+"""Start, Record and Play, in the viewport's header and at the top of the tab, with the news of each."""
 
 import bpy
 
 from ..session import session
+from ..session.destination import scene_target
 from ..session.feedback import Notice
 from ..session.live import Status
 from ..support.libraries import library_conflict
@@ -17,12 +18,48 @@ STATUS_ICONS = {
 }
 
 
+def _draw_buttons(row: bpy.types.UILayout) -> None:
+    if session.live:
+        row.operator("face_puppet.stop", icon="SNAP_FACE", depress=True)
+    else:
+        row.operator("face_puppet.start", icon="OUTLINER_DATA_CAMERA")
+    if recording := session.recording:
+        button, text = (
+            row.row(align=True),
+            f"In {recording.countdown}" if recording.countdown else clock(recording.seconds),
+        )
+        button.alert = True
+        button.operator("face_puppet.stop_recording", text=text, icon="SNAP_FACE")
+    else:
+        row.operator("face_puppet.record", icon="REC")
+    if session.playback:
+        row.operator("face_puppet.stop_take", text="Pause", icon="PAUSE", depress=True)
+    else:
+        row.operator("face_puppet.play_take", icon="PLAY")
+
+
+def _draw_in_header(header: bpy.types.Header, context: bpy.types.Context) -> None:
+    """The sidebar scrolls, and this does not."""
+    if context.mode in {"OBJECT", "POSE"} and scene_target(context.scene):
+        _draw_buttons(header.layout.row(align=True))
+
+
 class FACE_PUPPET_PT_transport(SidebarPanel):
     bl_label = "Face Puppet"
     bl_options = {"HIDE_HEADER"}  # which also keeps it first
 
+    @classmethod
+    def register(cls) -> None:
+        bpy.types.VIEW3D_HT_tool_header.prepend(_draw_in_header)
+
+    @classmethod
+    def unregister(cls) -> None:
+        bpy.types.VIEW3D_HT_tool_header.remove(_draw_in_header)
+
     def draw(self, context: bpy.types.Context) -> None:
-        self._draw_buttons()
+        buttons = self.layout.row(align=True)
+        buttons.scale_y = 1.4
+        _draw_buttons(buttons)
         self._draw_tracking(context)
         if session.recording:
             draw_notice(self.layout, context, Notice(session.recording.journal.fault, failed=True))
@@ -34,27 +71,6 @@ class FACE_PUPPET_PT_transport(SidebarPanel):
         if notice.kept_take:
             button = self.layout.operator("face_puppet.bake_video", text="Bake Kept Take", icon="RECOVER_LAST")
             button.filepath = str(notice.kept_take)
-
-    def _draw_buttons(self) -> None:
-        row = self.layout.row(align=True)
-        row.scale_y = 1.4
-        if session.live:
-            row.operator("face_puppet.stop", icon="SNAP_FACE", depress=True)
-        else:
-            row.operator("face_puppet.start", icon="OUTLINER_DATA_CAMERA")
-        if recording := session.recording:
-            button, text = (
-                row.row(align=True),
-                f"In {recording.countdown}" if recording.countdown else clock(recording.seconds),
-            )
-            button.alert = True
-            button.operator("face_puppet.stop_recording", text=text, icon="SNAP_FACE")
-        else:
-            row.operator("face_puppet.record", icon="REC")
-        if session.playback:
-            row.operator("face_puppet.stop_take", text="Pause", icon="PAUSE", depress=True)
-        else:
-            row.operator("face_puppet.play_take", icon="PLAY")
 
     def _draw_tracking(self, context: bpy.types.Context) -> None:
         if live := session.live:

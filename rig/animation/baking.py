@@ -71,10 +71,10 @@ def in_use(composition: Composition) -> list[Record]:
     return [record for record in composition.takes if record[KEY].get("in_use", True)]
 
 
-def binding_for(composition: Composition, measure_again: bool = True) -> Binding:
+def binding_for(composition: Composition) -> Binding:
     follows = any(record[KEY].get("follows") for record in composition.takes)
     assert composition.character
-    return bind(composition.character, follows, measure_again)
+    return bind(composition.character, follows, measure_again=False)
 
 
 def keep_edits(composition: Composition) -> list[str]:

@@ -64,9 +64,7 @@ def change_take(record: Record, placed: PlacedTake, scene: bpy.types.Scene) -> B
     if (composition := composition_with(record)) and composition.character:
         copies, before = keep_edits(composition), _keyed(composition)
         baked = _rekey_with(composition, record, placed, None, on_top=False)
-        dropped = (
-            before - _driven(binding_for(composition, measure_again=False)) if before - _keyed(composition) else ()
-        )
+        dropped = before - _driven(binding_for(composition)) if before - _keyed(composition) else ()
         return replace(baked, kept_edits=tuple(copies), dropped=len(dropped))
     if part := character_of(record):
         return _bake_layers(record, placed, bind(part, placed.follows), scene)
@@ -117,7 +115,7 @@ def _rekey_with(
     rewrite(record, placed)
     try:
         if binding is None or (not placed.follows and any(each[KEY].get("follows") for each in composition.takes)):
-            binding = binding_for(composition, measure_again=binding is None)
+            binding = binding_for(composition)
         if on_top:
             _check_moves(placed, binding, record.name)
         rekey(composition, binding, on_top)

@@ -11,7 +11,7 @@ from ..scene_settings import scene_rate
 from .stored_takes import KEY, PlacedTake, Record
 
 NAME = "Face Puppet Reference"
-HEIGHT, CLEARANCE, DROP = 4.5, 2.0, 0.5  # in distances between the character's eyes
+HEIGHT, CLEARANCE, DROP = 5.5, 2.0, 0.5  # in distances between the character's eyes
 
 
 def reference_of(record: Record) -> bpy.types.Object | None:

@@ -114,11 +114,15 @@ def face_of(character: Character) -> Face:
 
 
 def face_in_world(part: bpy.types.Object) -> Face:
-    """As the character stands now."""
+    """As the character stands now, and facing as its shoulders do."""
     plan = _Plan(part)
     root, head, face = plan.character.root, plan.head, plan.face
-    place = root.matrix_world @ head.matrix @ head.bone.matrix_local.inverted() if head else character_space(root)
-    _, up, forward = ((place.to_3x3() @ axis).normalized() for axis in face.axes.col)
+    shoulders = head and (plan.character.bone(plan.mapping.neck) or head).parent
+    place, stance = (
+        root.matrix_world @ bone.matrix @ bone.bone.matrix_local.inverted() if bone else character_space(root)
+        for bone in (head, shoulders or head)
+    )
+    _, up, forward = ((stance.to_3x3() @ axis).normalized() for axis in face.axes.col)
     axes = Matrix((up.cross(forward), up, forward)).transposed()
     return Face(axes, np.array(place @ Vector(face.centre)), face.spacing * abs(place.median_scale))
 

@@ -14,8 +14,8 @@ STALL_SECONDS = 60  # without a step of the script; starting Blender and install
 
 
 @contextmanager
-def virtual_display():
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{WIDTH}x{HEIGHT}x24", "-nolisten", "tcp"]
+def virtual_display(size=(WIDTH, HEIGHT)):
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{max(size[0], WIDTH)}x{HEIGHT}x24", "-nolisten", "tcp"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield f":{server.stdout.readline().strip()}"
@@ -52,7 +52,7 @@ def attend(process, display, folder, stall_seconds):
 def run_in_window(blender, script, arguments, folder, size=(WIDTH, HEIGHT), stall_seconds=STALL_SECONDS):
     """Returns what the script in Blender found, and all that Blender printed."""
     options = ["--factory-startup", "--enable-event-simulate", "--window-geometry", "0", "0", *map(str, size)]
-    with virtual_display() as display, (folder / "log.txt").open("w") as log:
+    with virtual_display(size) as display, (folder / "log.txt").open("w") as log:
         script = ["--python", CHECKOUT / "tests/scripts" / script, "--", *arguments, folder]
         environment = os.environ | {"DISPLAY": display, "BLENDER_USER_RESOURCES": str(folder / "user")}
         environment["FACE_PUPPET_FOLDER"] = str(folder / "user" / "Face Puppet")

@@ -44,7 +44,7 @@ def script():
     bpy.context.view_layer.objects.active = armature.children[0]
     area.spaces.active.shading.color_type = "TEXTURE"
     yield from press_at(14)  # folds the first one away
-    bind = yield from click("bind")
+    bind = yield from click("bind", across=0.25)
     yield from until(lambda: bpy.context.scene.face_puppet.target)
     yield from screenshot("bound")
     report["eyes"] = eyes_in_view(armature)

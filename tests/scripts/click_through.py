@@ -10,29 +10,28 @@ from pathlib import Path
 import bpy
 
 sys.path.append(str(Path(__file__).parent))
-from mouse import area, click, install_and_open_the_tab, press, scroll, sidebar, window
+from mouse import area, click, confirm_file, install_and_open_the_tab, scroll, sidebar, window
 from stepping import MODULE, pause, report, run, screenshot, until
 
 ZIP, ADDRESS, FOLDER = sys.argv[sys.argv.index("--") + 1 :]
 
 
 def jaw_keys():
-    action = bpy.data.objects["Face"].data.shape_keys.animation_data.action
-    curves = import_module(f"{MODULE}.rig.animation.actions").action_curves(action)
-    return [point.co.y for curve in curves if "jawOpen" in curve.data_path for point in curve.keyframe_points]
+    curves = import_module(f"{MODULE}.rig.animation.actions").played_curves(bpy.data.objects["Face"].data.shape_keys)
+    return [curve.evaluate(frame) for curve in curves if "jawOpen" in curve.data_path for frame in range(1, 161)]
 
 
 def finish_the_shot(session, settings):
     """Play the newest take, tune it, bake it again, undo that, and export it through the file browser."""
-    yield from scroll("down")
-    play = yield from click("play_take", sidebar.height // 2, across=0.25)
+    yield from click("play_take", across=0.75)
     yield from until(lambda: session.playback and bpy.context.scene.frame_current > 1)
     yield from until(lambda: not session.playback)
     report["playing after the take"] = window.screen.is_animation_playing
 
     report["jaw"] = jaw_keys()
     settings.tuning.jaw_drop.gain = 0.5
-    yield from click("bake_take", play, across=0.65)
+    yield from scroll("down")
+    yield from click("bake_take", sidebar.height // 2, across=0.2)
     yield from pause()
     report["jaw at half the gain"] = jaw_keys()
     yield from screenshot("baked")
@@ -44,12 +43,7 @@ def finish_the_shot(session, settings):
         bpy.context.scene.face_puppet.take.face_puppet_name = "顔: é"
         bpy.ops.wm.save_as_mainfile(filepath=str(Path(FOLDER, "shot.blend")))
         bpy.ops.face_puppet.export_take("INVOKE_DEFAULT", format="FAP")
-    yield from pause(10)
-    confirm = next(region for each in window.screen.areas for region in each.regions if region.type == "EXECUTE")
-    x, y = confirm.x + confirm.width - 40, confirm.y + confirm.height // 2
-    window.event_simulate("MOUSEMOVE", "NOTHING", x=x, y=y)
-    yield from pause()
-    yield from press(x, y)
+    yield from confirm_file()
     yield from until(Path(FOLDER, "顔_ é.fap").exists)
 
 
@@ -67,25 +61,24 @@ def show_previews(session, settings):
 def script():
     yield from install_and_open_the_tab(ZIP)
     session = import_module(f"{MODULE}.session").session
-    yield from click("add_sample_head")
+    yield from click("add_sample_head", across=0.75)
     settings = bpy.context.scene.face_puppet
     yield from until(lambda: settings.target)
 
     cameras = import_module(f"{MODULE}.session.cameras").camera_list
     yield from until(lambda: cameras.fresh and not cameras.worker)  # fetched, since the tab is in view
     settings.camera_index = 63
-    yield from click("start")
+    yield from click("start", across=0.2)
     yield from until(lambda: session.live_notice.text)
     report["missing camera"] = session.live_notice.text
     yield from screenshot("missing_camera")
 
     settings.source, bpy.context.window_manager.face_puppet.stream_url = "STREAM", ADDRESS
-    start = yield from click("start")
+    start = yield from click("start", across=0.2)
     yield from until(lambda: session.live and session.live.status.name == "TRACKING")
     worker = session.live.worker.process
     settings.play_timeline = True
-    yield from scroll("down")
-    record = yield from click("record", sidebar.height // 3)
+    record = yield from click("record")
     yield from until(lambda: session.recording)
     report["countdown"] = session.recording.countdown
     yield from until(lambda: session.recording and session.recording.seconds > 3)
@@ -94,7 +87,6 @@ def script():
     yield from screenshot("recording")
     yield from click("stop_recording", record)
     yield from until(lambda: not session.recording)
-    yield from scroll("up")
 
     head = settings.target.pose.bones["head"]
     poses = set()
@@ -103,7 +95,7 @@ def script():
         poses.add(settings.target.evaluated_get(bpy.context.evaluated_depsgraph_get()).pose.bones["head"].matrix[0][:])
     report["live poses after recording"] = len(poses)
     yield from show_previews(session, settings)
-    yield from click("stop", start)
+    yield from click("stop", start, across=0.2)
     yield from until(lambda: not session.live)
     report["worker exited"] = worker.poll() is not None
     report["curves"] = {

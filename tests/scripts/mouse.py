@@ -43,9 +43,19 @@ def click(operator, start=0, across=0.5):
     return depth
 
 
-def scroll(direction):
+def confirm_file():
+    """In a file browser that fills the window."""
+    yield from pause(10)
+    confirm = next(region for each in window.screen.areas for region in each.regions if region.type == "EXECUTE")
+    x, y = confirm.x + confirm.width - 40, confirm.y + confirm.height // 2
+    window.event_simulate("MOUSEMOVE", "NOTHING", x=x, y=y)
+    yield from pause()
+    yield from press(x, y)
+
+
+def scroll(direction, pages=2):
     with bpy.context.temp_override(window=window, area=area, region=sidebar):
-        for _ in range(2):
+        for _ in range(pages):
             getattr(bpy.ops.view2d, f"scroll_{direction}")(page=True)
     sidebar.tag_redraw()
     yield from pause()

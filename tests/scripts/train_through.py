@@ -14,7 +14,7 @@ from mouse import click, find, install_and_open_the_tab, press, scroll, sidebar,
 from stepping import MODULE, pause, report, run, screenshot, until
 
 ZIP, ADDRESS, PHOTOS, _ = sys.argv[sys.argv.index("--") + 1 :]
-HEADER_DROP = 36  # pixels from the last button above it to the Training panel's header
+HEADER_DROP = 30  # pixels from the Tuning panel's header to the Training panel's
 LOWER_PART = 0.45  # of the sidebar, from where the Training panel's buttons are looked for
 
 
@@ -56,7 +56,7 @@ def script():
     training_session = import_module(f"{MODULE}.session.training").training_session
     yield from pause()
     x = sidebar.x + 80
-    y = sidebar.y + sidebar.height - HEADER_DROP - (yield from find("import_take", sidebar.height * 2 // 3, x))
+    y = sidebar.y + sidebar.height - HEADER_DROP - (yield from find("reset_tuning", sidebar.height // 2, x + 145))
     for _ in range(2):
         window.event_simulate("MOUSEMOVE", "NOTHING", x=x, y=y)
         yield
@@ -80,7 +80,7 @@ def script():
     settings.source, settings.engine = "FILE", "CLASSIC"
     settings.video_path = str(import_module(f"{MODULE}.support.assets").SAMPLE_CLIP)
     yield from scroll("up")
-    yield from click("start")
+    yield from click("start", across=0.2)
     yield from until(lambda: session.live and session.live.status.name == "TRACKING")
     yield from screenshot("tracking")
     report["libraries in Blender"] = sorted({"cv2", "scipy"} & sys.modules.keys())

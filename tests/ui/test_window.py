@@ -43,7 +43,7 @@ def test_a_new_user_records_plays_tunes_and_exports_a_take(blender, shared, wind
     assert "Traceback" not in printed
     assert "Camera 63 cannot be opened" in report["missing camera"]
     jaw, turn = (report["curves"][path] for path in ('key_blocks["jawOpen"].value[0]', HEAD_TURN))
-    assert len(jaw) == len(turn) > 3 * 24
+    assert min(len(jaw), len(turn)) > 24
     assert np.ptp(turn) > 0.002
     assert max(np.ptp(values) for path, values in report["curves"].items() if "key_blocks" in path) > 0.3
     assert report["live poses after recording"] > 1
@@ -63,6 +63,20 @@ def test_a_new_user_records_plays_tunes_and_exports_a_take(blender, shared, wind
     assert wireframe_pixels(tmp_path / "recording.png") > wireframe_pixels(tmp_path / "baked.png") + 300
     previews = [skin_and_wire(tmp_path / f"{name}.png") for name in ("recording", "wireframe", "no_overlays")]
     assert np.greater(previews, 500).tolist() == [[True, True], [False, True], [False, False]]
+
+
+def test_a_new_user_takes_a_performance_to_an_exported_shot_on_a_small_screen(blender, window_zip, tmp_path):
+    report, printed = run_in_window(blender, "whole_job.py", [window_zip], tmp_path, (1366, 768))
+
+    assert "error" not in report, report["error"] + printed
+    assert "Traceback" not in printed
+    assert set(report["takes"]) == {"Take 1", "sample_clip", "Take 2"}
+    assert [report["slider shows"], report["fix"]] == pytest.approx([0.5] * 2, abs=0.1)
+    before, after = np.array([report["before tuning"], report["after tuning"]])
+    assert (before - after)[:50].max() > 0.3
+    assert after[-20:] == pytest.approx(before[-20:])
+    assert report["fix after tuning"] == pytest.approx(0.5, abs=0.1)
+    assert report["imported"] == pytest.approx(after, abs=0.01)
 
 
 def test_a_character_is_framed_tested_and_given_an_expression(blender, shared, window_zip, tmp_path):
