@@ -49,7 +49,7 @@ class FACE_PUPPET_OT_import_take(PuppetOperator, ImportHelper):
 
     filepath: StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE", *RELATIVE_PATH})
     filter_glob: StringProperty(default="*.csv", options={"HIDDEN"})
-    mirror: BoolProperty(name="Mirror", description="Swap left and right")
+    mirror: BoolProperty(name="Mirror", description="Swap left and right", options={"HIDDEN", "SKIP_SAVE"})
 
     @classmethod
     def register(cls) -> None:
@@ -62,6 +62,10 @@ class FACE_PUPPET_OT_import_take(PuppetOperator, ImportHelper):
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
         return recording_obstacle()
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        self.mirror = context.scene.face_puppet.mirror_video
+        return set(ImportHelper.invoke(self, context, event))
 
     def run(self, context: bpy.types.Context) -> None:
         scene, path = context.scene, chosen_file(self.filepath, "a take's file")

@@ -15,7 +15,7 @@ from face_puppet.support.assets import SAMPLE_CLIP
 from face_puppet.takes.channels import INDEX
 from face_puppet.takes.formats.take_csv import read_take, write_take
 from face_puppet.tracking.sources.video import Video
-from helpers.footage import blank_video
+from helpers.footage import blank_video, pictures_of, write_video
 from helpers.props import make_take
 from helpers.rigs import add_armature, add_mesh, key_values
 
@@ -220,3 +220,32 @@ def test_the_command_exports_and_never_overwrites_its_input(tmp_path, capsys):
     assert "is the take itself" in capsys.readouterr().err
     assert main([*command, str(tmp_path / "out.csv")]) == 0
     assert read_take(tmp_path / "out.csv")["blink_right"].tolist() == [1, 1]
+
+
+def test_bake_keys_clips_end_to_end_past_a_bad_one(run, wink, tmp_path):
+    for name in ("one.avi", "two.avi"):
+        write_video(tmp_path / name, pictures_of(SAMPLE_CLIP)[:15])
+    (tmp_path / "bad.mp4").write_text("not a video")
+    result = run("bake", "one.avi", "bad.mp4", "two.avi", wink, "--out", "all.blend", "--fps", "30", status=1)
+    assert [line.split(": ")[1] for line in result.stderr.splitlines()] == ["bad.mp4"]
+    assert opened(tmp_path / "all.blend").frame_end == 90
+    assert {each.name: load(each).start for each in bpy.data.texts} == {"one": 1, "two": 16, "wink": 31}
+
+
+def test_bake_exports_a_file_for_each_take_into_a_folder(run, wink, tmp_path):
+    write_take(make_take([0, 1], jaw_drop=1), tmp_path / "gape.csv")
+    run("bake", wink, "gape.csv", "--out", "shots", "--format", "glb")
+    for name, shape in (("wink", "eyeBlinkLeft"), ("gape", "jawOpen")):
+        bpy.ops.wm.read_homefile(use_empty=True)
+        bpy.ops.import_scene.gltf(filepath=str(tmp_path / f"shots/{name}.glb"))
+        bpy.context.scene.frame_set(10)
+        shaped = [part for part in bpy.data.objects if part.type == "MESH" and part.data.shape_keys]
+        assert key_values(next(part for part in shaped if part.name.startswith("Face"))) == {shape: 1}
+
+
+def test_track_tells_of_two_people_and_follows_either(run, shared, tmp_path):
+    clip = shared / "data/cases/video/two_people.mp4"
+    assert "it shows 2 faces" in run("track", clip, "--out", "any").stderr
+    assert not any(run("track", clip, "--out", face, "--face", face).stderr for face in "12")
+    left, right = (read_take(tmp_path / face / "two_people.csv")["x"] for face in "12")
+    assert left.max() < 0 < right.min()

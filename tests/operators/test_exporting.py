@@ -67,10 +67,6 @@ def performance(shift=0):
 def imported(path):
     bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     (bpy.ops.import_scene.gltf if path.suffix == ".glb" else bpy.ops.import_scene.fbx)(filepath=str(path))
-    print(
-        [(o.name, o.type, o.parent) for o in bpy.data.objects],
-        [(a.name, [s.identifier for s in a.slots]) for a in bpy.data.actions],
-    )
     return performance(round(meshes()[0].data.shape_keys.animation_data.action.frame_range[0]) - 1)
 
 

@@ -1,6 +1,6 @@
 """Files that users have stored. Every later release must open them, so they are never made again, only added to.
 
-Both scenes were saved by Blender 4.2: scene-0.1.0.blend with that release, which stored only settings and keys.
+The scenes were saved by Blender 4.2: scene-0.1.0.blend with that release, which stored only settings and keys.
 test_0_2_0.py opens those of that release, and tracking/test_model_file.py the models.
 """
 
@@ -142,3 +142,18 @@ def test_a_scene_of_release_0_1_0_keeps_its_settings_and_keys_under_a_new_take(a
     add_on.import_take(filepath="//take-1.csv")
     assert face(25) == {"jawOpen": 1, "eyeBlinkRight": 1}
     assert face(125) == {"jawOpen": 1, "eyeBlinkLeft": 1}
+
+
+def test_composed_takes_of_format_2_open_with_their_choices_and_fixes(add_on):
+    opened("scene-2.blend")
+    first, second = stored_takes()
+    assert (load(first).trim, load(first).tuning.responses["jaw_drop"].gain, load(second).in_use) == (
+        (0, 1.5),
+        0.75,
+        False,
+    )
+    saved = [face(frame) for frame in (17, 29)]
+    assert saved == [{"jawOpen": 0.5}, {"jawOpen": 0.75, "eyeBlinkRight": 1, "Grr": 0.25}]
+    bpy.context.scene.face_puppet.take = second
+    add_on.delete_take()
+    assert [face(frame) for frame in (17, 29)] == saved
