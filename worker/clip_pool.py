@@ -71,6 +71,7 @@ class ClipPool:
         self._fractions[number], cause = 1.0, message.fields["message"]
         if message.kind == "end":
             worker.close()
+        if message.fields.get("crashed"):
             cause = f"{self._orders[number]['path']}: {cause}"
         if cause:
             self.results[number] = PuppetError(cause)

@@ -103,7 +103,7 @@ def life(zips, native_zips, unavailable, tmp_path_factory):
     def report(release):
         status, printed = run(release)
         assert status == 0, printed
-        assert not re.search(UNEXPECTED, printed.split("The right zip")[1])
+        assert not re.search(UNEXPECTED, printed.split("The right zip")[1]), printed
         return json.loads((root / release / "report.json").read_text())
 
     return report
