@@ -7,7 +7,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-from ..support.assets import DEFAULT_MODEL
 from ..support.environment import DECODER_LIMITS, LIBRARY_ENVIRONMENT
 from ..support.errors import PuppetError, printable
 from .terminal import tell, tolerate_any_name
@@ -67,6 +66,7 @@ def _tracker_options() -> _Parser:
     option("--gradient", choices=["predicted", "mean"], default="predicted", help="the Active Model's gradient matrix")
     angle = "the camera's horizontal field of view (default: 60)"
     option("--fov", type=_between(*FIELD_OF_VIEW_RANGE), metavar="DEGREES", help=angle)
+    option("--profile", metavar="NAME|FILE.npz", help="a performer's, saved in Blender")
     option("--face", type=_face_number, default=0, metavar="N", help="from 1 at the picture's left (default: largest)")
     return tracker
 
@@ -81,7 +81,6 @@ def _parser() -> argparse.ArgumentParser:
     option("--out", type=Path, default=Path("demo"), metavar="FOLDER", help="where to write (default: demo)")
 
     track = command("track", parents=[_tracker_options()], help="write each clip's take, as tracked live, to CSV")
-    track.set_defaults(model=DEFAULT_MODEL, engine="hybrid", fov=60.0)
     option = track.add_argument
     option("clips", type=Path, nargs="+", metavar="CLIP", help="a video, or an image sequence's folder or picture")
     option("--out", type=Path, required=True, metavar="FOLDER")
@@ -102,6 +101,15 @@ def _parser() -> argparse.ArgumentParser:
     option("--character", "--avatar", type=Path, metavar="FILE", help=kinds)
     option("--fps", type=_between(*RATE_RANGE), metavar="N", help="default: that of a .blend, or else the first clip's")
     option("--mirror", action=argparse.BooleanOptionalAction, help="swap left and right")
+
+    stream = command("stream", parents=[_tracker_options()], help="send a live face to other programs, or record it")
+    option = stream.add_argument
+    option("source", metavar="SOURCE", help="a camera's number, a stream, a clip, a take, or an ADDRESS to listen on")
+    option("--to", action="append", default=[], metavar="ADDRESS", help="vmc://HOST:PORT or livelink://HOST:PORT")
+    option("--record", type=_ending_in(".csv"), metavar="TAKE.csv")
+    option("--seconds", type=_between(0.001, 1e9), metavar="N", help="default: until the source ends, or Ctrl+C")
+    option("--vowels", action="store_true", help="send VMC as VRM's vowels and blinks, not as the 52 shapes")
+    option("--mirror", action="store_true", help="swap left and right in what is sent")
 
     option = command("export", help="write a take as MPEG-4 FAP, Live Link Face CSV or a take's CSV").add_argument
     option("take", type=Path, metavar="TAKE.csv", help="a take's CSV, or one from Live Link Face")

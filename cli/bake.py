@@ -15,19 +15,23 @@ from ..rig.character_files import open_character, open_sample_head
 from ..rig.delivery import KINDS, export_character
 from ..rig.scene_settings import (
     chosen_model,
+    chosen_profile,
     scene_rate,
     set_scene_rate,
+    use_profile,
     with_scene_choices,
 )
 from ..support.assets import DEFAULT_MODEL
 from ..support.errors import PuppetError
 from ..support.files import check_writable
 from ..takes.clip import TrackedClip
+from ..takes.profiles import read_profile
 from ..takes.take import Take
 from ..tracking.sources import FALLBACK_RATE
 from ..tracking.sources.numbered_files import distinct_clips
 from .clips import distinct_stems, tracked_clips
 from .terminal import say, silenced, tell
+from .trackers import named_profile
 
 OUTPUT_KINDS = {".blend": BLEND, **KINDS}
 USUAL_RATES = (24000 / 1001, 24, 25, 30000 / 1001, 30, 48, 50, 60000 / 1001, 60)
@@ -41,15 +45,13 @@ def run(arguments: Namespace) -> int:
     for path in outputs.values():
         check_writable(path, OUTPUT_KINDS[path.suffix.lower()])
     with stored_properties():  # until the file is saved, or Blender would drop those of library overrides
-        binding = _open(arguments.character)  # before the tracking, which takes long, since it may be refused
+        binding = _open(arguments)  # before the tracking, which takes long, since it may be refused
         clips = list(tracked_clips(sources, **_order(arguments)))
         shots = [[clip] for clip in clips] if is_folder else [clips][: len(clips)]
         keyed = 0
         for number, shot in enumerate(shots):
             try:
-                keyed += _deliver(
-                    shot, _open(arguments.character) if number else binding, outputs[shot[0][0]], arguments
-                )
+                keyed += _deliver(shot, _open(arguments) if number else binding, outputs[shot[0][0]], arguments)
             except PuppetError as error:
                 tell(str(error))
     if keyed and binding.shortfall:
@@ -57,9 +59,12 @@ def run(arguments: Namespace) -> int:
     return int(keyed < len(sources))
 
 
-def _open(character: Path | None) -> Binding:
+def _open(arguments: Namespace) -> Binding:
     with silenced():
-        return open_character(character) if character else open_sample_head()
+        binding = open_character(arguments.character) if arguments.character else open_sample_head()
+    if path := named_profile(arguments):
+        use_profile(bpy.context.scene, read_profile(path))
+    return binding
 
 
 def _has_own_scene(arguments: Namespace) -> bool:
@@ -73,6 +78,7 @@ def _order(arguments: Namespace) -> dict[str, Any]:
         "sequence_rate": arguments.fps or (scene_rate(scene) if _has_own_scene(arguments) else FALLBACK_RATE),
         "face": arguments.face,
         "model": str(arguments.model or (_scene_model(scene) if tracks else DEFAULT_MODEL)),
+        "profile": str(named_profile(arguments) or (chosen_profile(scene) if tracks else None) or ""),
         "engine": arguments.engine or scene.face_puppet.engine.lower(),
         "gradient": arguments.gradient,
         "field_of_view": arguments.fov or scene.face_puppet.field_of_view,

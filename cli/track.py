@@ -7,16 +7,16 @@ from ..support.errors import PuppetError
 from ..support.files import check_writable
 from ..takes.formats.take_csv import TAKE_CSV, write_take
 from ..tracking.clip_files import ClipTracking
-from ..tracking.model.trained import load_model
 from ..tracking.sources.footage import open_footage
 from ..tracking.sources.numbered_files import distinct_clips
-from ..tracking.tracker import TrackerSettings
+from ..tracking.tracker import chosen_tracker
 from .clips import distinct_stems, tell_about
 from .terminal import say, show_progress, tell
+from .trackers import tracker_arguments
 
 
 def run(arguments: Namespace) -> int:
-    model, settings = load_model(arguments.model), TrackerSettings(arguments.gradient, arguments.fov, arguments.engine)
+    model, settings = chosen_tracker(**tracker_arguments(arguments))
     status, clips = 0, distinct_clips(arguments.clips)
     for clip, stem in zip(clips, distinct_stems(clips), strict=True):
         out = arguments.out / f"{stem}.csv"

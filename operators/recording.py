@@ -13,7 +13,6 @@ from .base import PuppetOperator, posing_obstacle
 from .live import start_obstacle
 
 NO_TARGET = "Bind a character first, or add the sample head"
-SHORTCUT = "F8"
 
 
 def keying_obstacle(scene: bpy.types.Scene) -> str:
@@ -70,20 +69,6 @@ class FACE_PUPPET_OT_stop_recording(PuppetOperator):
 
     bl_idname = "face_puppet.stop_recording"
     bl_label = "Stop Recording"
-
-    @classmethod
-    def register(cls) -> None:
-        """One key does both, since only one of the two can run at a time."""
-        if keys := bpy.context.window_manager.keyconfigs.addon:
-            for name in ("face_puppet.record", cls.bl_idname):
-                keys.keymaps.new("Window").keymap_items.new(name, SHORTCUT, "PRESS")
-
-    @classmethod
-    def unregister(cls) -> None:
-        if keys := bpy.context.window_manager.keyconfigs.addon:
-            items = keys.keymaps.new("Window").keymap_items
-            for item in [item for item in items if item.idname.lower().startswith("face_puppet")]:
-                items.remove(item)
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:

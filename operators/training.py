@@ -9,7 +9,7 @@ from bpy.props import StringProperty
 from ..rig.paths import RELATIVE_PATH, chosen_path, file_stem
 from ..session import session
 from ..session.feedback import Notice
-from ..session.sources import source_description, source_obstacle
+from ..session.sources import source_description, source_kind, source_obstacle
 from ..session.training import TICK_SECONDS, add_folder, tick, training_session
 from ..session.training_jobs import CaptureJob, TrainingJob
 from ..support.user_folder import unused_path, user_folder
@@ -82,6 +82,8 @@ class FACE_PUPPET_OT_capture_photos(PuppetOperator):
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
+        if not source_kind(context.scene).has_pictures:
+            return "Choose a source that has pictures"
         return recording_obstacle() or (BUSY if training_session.job else source_obstacle(context))
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:

@@ -14,6 +14,7 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty
 
 from ..support.arrays import Floats
 from ..support.assets import DEFAULT_MODEL
+from ..takes.profiles import SavedProfile, profile_path
 from ..takes.tuning import Response, Tuning
 from ..takes.tuning.response import untouched
 from ..takes.tuning.tunables import TUNABLES
@@ -54,6 +55,7 @@ class BakeSettings:
         subtype="FILE_PATH",
         options=RELATIVE_PATH,
     )
+    profile: StringProperty(name="Profile", description="The name of the performer's profile. The file holds only this")
     mirror_video: BoolProperty(
         name="Clips",
         description="Swap left and right in the clips and takes that are baked or imported next",
@@ -119,6 +121,17 @@ def with_scene_choices(placed: PlacedTake, scene: bpy.types.Scene) -> PlacedTake
 def chosen_model(scene: bpy.types.Scene) -> Path:
     path = scene.face_puppet.model_path
     return chosen_path(path) if path else DEFAULT_MODEL
+
+
+def chosen_profile(scene: bpy.types.Scene) -> Path | None:
+    return profile_path(name) if (name := scene.face_puppet.profile) else None
+
+
+def use_profile(scene: bpy.types.Scene, profile: SavedProfile) -> None:
+    """Take its tuning, and the tracker that its face was learned with."""
+    set_scene_tuning(scene, profile.tuning)
+    if profile.face:
+        scene.face_puppet.model_path, scene.face_puppet.engine = profile.model, profile.engine.upper()
 
 
 def key_tolerance(scene: bpy.types.Scene) -> float:

@@ -7,6 +7,7 @@ import bpy
 from ..support.errors import PuppetError
 from ..worker.client import Worker
 from .feedback import TAB, redraw_panels
+from .remembered import remembered
 from .sources import source_kind
 
 TICK_SECONDS, IDLE_SECONDS = 0.05, 0.5
@@ -34,13 +35,14 @@ class CameraList:
         for message in self.worker.receive() if self.worker else ():
             if message.kind == "cameras":
                 self.names = dict(message.fields["names"])
+                remembered.camera_numbers = {name: number for number, name in reversed(self.names.items())}
             else:
                 self._close()
                 redraw_panels(at_once=True)
 
     def shut_down(self) -> None:
         self._close()
-        self.names, self.fresh = {}, False
+        self.names, remembered.camera_numbers, self.fresh = {}, {}, False
         if bpy.app.timers.is_registered(tick):
             bpy.app.timers.unregister(tick)
 

@@ -12,6 +12,7 @@ from .cameras import camera_list
 from .feedback import cancel_redraw
 from .fix_watch import cancel_settling, fix_watch
 from .journals import journals
+from .remembered import remembered
 from .state import session
 from .training import training_session
 
@@ -32,6 +33,7 @@ def _before_loading(*_: object) -> None:
 def _after_loading(*_: object) -> None:
     journals.release()
     journals.clear_expired()
+    remembered.recall(bpy.context.window_manager.face_puppet)
     _after_undo()  # an auto-save holds whatever was posed at the time
 
 
@@ -122,6 +124,7 @@ def register() -> None:
         handlers.append(handler)
     journals.clear_expired()
     camera_list.watch()
+    remembered.recall(bpy.context.window_manager.face_puppet)
 
 
 def unregister() -> None:

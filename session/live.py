@@ -25,6 +25,7 @@ TUNING_SECONDS = 0.1  # between readings of the scene's tuning, which cost as mu
 
 class Status(Enum):
     WAITING = "Waiting for pictures"
+    LISTENING = "Waiting for packets"
     RECONNECTING = "Reconnecting"
     SEARCHING = "Searching"
     TRACKING = "Tracking"
@@ -43,7 +44,7 @@ class Live:
         self._status = Status.SEARCHING
         self._times: deque[float] = deque(maxlen=RATE_SAMPLES)
         self._heard_at = self._tuned_at = -math.inf
-        self._picture_asked = self._centring = self._calibrated = self._restarted = False
+        self._picture_asked = self._is_placed = self._centring = self._calibrated = self._restarted = False
 
     @property
     def worker(self) -> Worker:
@@ -57,6 +58,8 @@ class Live:
     def status(self) -> Status:
         if time.monotonic() - self._heard_at < SILENCE_SECONDS:
             return self._status
+        if self.connection.listening:
+            return Status.LISTENING
         return Status.RECONNECTING if self._times and self.connection.reconnects else Status.WAITING
 
     @property
@@ -136,9 +139,10 @@ class Live:
 
     def _centre_on(self, sample: Sample) -> None:
         """Until the user chooses a centre, it is the place where the face was first seen, which a take must share."""
-        if self._centring or self.connection.tuning.centre is None:
-            centre = sample.values[POSE].copy()
-            centre[ANGLES] *= self._centring
+        if self._centring or not self._is_placed:
+            centre, given, self._is_placed = sample.values[POSE].copy(), self.connection.tuning.centre, True
+            if not self._centring:
+                centre[ANGLES] = 0 if given is None else given[ANGLES]  # a profile's
             self.connection.retune(replace(self.connection.tuning, centre=centre))
             self._centring = False
 

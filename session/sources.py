@@ -7,9 +7,11 @@ from typing import Any
 import bpy
 
 from ..rig.paths import chosen_path
-from ..rig.scene_settings import chosen_model, scene_rate
+from ..rig.scene_settings import chosen_model, chosen_profile, scene_rate
 from ..support.errors import PuppetError
+from ..takes.network.endpoints import EVERY_NETWORK, THIS_COMPUTER, Endpoint
 from ..tracking.sources.addresses import is_local, split_address
+from .remembered import remembered
 
 Description = dict[str, Any]  # `kind`, which is a key of the worker's SOURCES, and that source's arguments
 TRACKER_FIELDS = ("field_of_view", "engine", "model_path")  # which baking uses too
@@ -25,12 +27,19 @@ class SourceKind:
     advanced: tuple[str, ...]  # and those that are folded away
     describe: Callable[[bpy.types.Context], Description]  # raises PuppetError if it may not be started
     required: tuple[str, str] | None = None  # a setting that must not be empty, and the words that ask for it
+    has_pictures: bool = True
 
 
 def tracker_settings(scene: bpy.types.Scene) -> dict[str, Any]:
     """The arguments of the worker's `chosen_tracker`."""
     settings, model = scene.face_puppet, str(chosen_model(scene))
-    return {"model": model, "engine": settings.engine.lower(), "field_of_view": settings.field_of_view}
+    profile = str(chosen_profile(scene) or "")
+    return {
+        "model": model,
+        "engine": settings.engine.lower(),
+        "field_of_view": settings.field_of_view,
+        "profile": profile,
+    }
 
 
 def _tracked(context: bpy.types.Context, kind: str, **feed: object) -> Description:
@@ -40,7 +49,9 @@ def _tracked(context: bpy.types.Context, kind: str, **feed: object) -> Descripti
 def _webcam(context: bpy.types.Context) -> Description:
     settings = context.scene.face_puppet
     size = [] if settings.resolution == "DEFAULT" else list(map(int, settings.resolution.split("x")))
-    return _tracked(context, "webcam", number=settings.camera_index, resolution=size, rotation=int(settings.rotation))
+    return _tracked(
+        context, "webcam", number=remembered.camera(settings), resolution=size, rotation=int(settings.rotation)
+    )
 
 
 def _stream(context: bpy.types.Context) -> Description:
@@ -54,6 +65,21 @@ def _stream(context: bpy.types.Context) -> Description:
 def _clip(context: bpy.types.Context) -> Description:
     path = chosen_path(context.scene.face_puppet.video_path)
     return _tracked(context, "clip", path=str(path), sequence_rate=scene_rate(context.scene))
+
+
+def _listener(protocol: str, from_network: bool, port: int) -> Description:
+    endpoint = Endpoint(protocol, EVERY_NETWORK if from_network else THIS_COMPUTER, port)
+    return {"kind": "listener", "endpoint": endpoint, "online": bpy.app.online_access}
+
+
+def _phone(context: bpy.types.Context) -> Description:
+    settings = context.scene.face_puppet
+    return _listener("livelink", settings.phone_from_network, settings.phone_port)
+
+
+def _vmc(context: bpy.types.Context) -> Description:
+    settings = context.scene.face_puppet
+    return _listener("vmc", settings.vmc_from_network, settings.vmc_port)
 
 
 SOURCE_KINDS = {
@@ -85,6 +111,26 @@ SOURCE_KINDS = {
         (),
         _clip,
         ("video_path", "Choose a video file"),
+    ),
+    "LIVE_LINK": SourceKind(
+        "iPhone",
+        "The Live Link Face app, in its ARKit mode, on the same network",
+        "NETWORK_DRIVE",
+        3,
+        ("phone_port",),
+        ("phone_from_network",),
+        _phone,
+        has_pictures=False,
+    ),
+    "VMC": SourceKind(
+        "VMC",
+        "A program that sends the Virtual Motion Capture protocol",
+        "PLUGIN",
+        4,
+        ("vmc_port", "vmc_from_network"),
+        (),
+        _vmc,
+        has_pictures=False,
     ),
 }
 

@@ -6,9 +6,14 @@ from contextlib import contextmanager
 import bpy
 
 from ..rig.character import Character
-from ..rig.scene_settings import scene_tuning, set_gains
+from ..rig.scene_settings import chosen_profile, scene_tuning, set_gains
 from ..support.arrays import Image
+from ..takes.network.endpoints import Endpoint
+from ..takes.profiles import read_profile
+from ..takes.take import Take
 from ..takes.tuning.response import calibrated_gains
+from ..takes.tuning.tuner import Tuning
+from ..worker.client import take_as_payload
 from .audition import Audition
 from .blender_busy import is_engaged, is_rendering, is_stepped_through, push_undo
 from .cameras import camera_list
@@ -22,6 +27,7 @@ from .playback import Playback
 from .preview import Preview
 from .puppet import Puppet
 from .recording import Recording
+from .remembered import remembered
 from .sources import Description
 from .video_bake import VideoBake
 
@@ -38,6 +44,7 @@ class Session:
         self.portraits: tuple[str, Image] | None = None  # a take's name, and the faces in its clip
         self.preview: Preview | None = None  # the character shows a link, or is tested
         self.posing: ExpressionPosing | None = None  # the user is posing it
+        self.sending: list[Endpoint] = []  # to these, whenever a source is live
         self.tuning_notice = Notice()  # how the last range calibration went
         self.live_notice = Notice()  # why tracking stopped
         self.keys_notice = Notice()  # how the last recording or bake went
@@ -65,10 +72,26 @@ class Session:
 
     def start_live(self, source: Description, scene: bpy.types.Scene) -> None:
         self.drop_slider_pose()
-        connection = Connection(source, scene_tuning(scene, scene.face_puppet.mirror_live))
+        centre = read_profile(path).tuning.centre if (path := chosen_profile(scene)) else None
+        self._go_live(
+            Connection(source, scene_tuning(scene, scene.face_puppet.mirror_live, centre), self.sending), scene
+        )
+        remembered.note_source(source)
+
+    def play_out(self, take: Take, tuning: Tuning, scene: bpy.types.Scene) -> None:
+        """As a live source, so that it goes to the outputs."""
+        self.show_keys()
+        self._go_live(Connection({"kind": "take"}, tuning, self.sending, take_as_payload(take)), scene)
+
+    def _go_live(self, connection: Connection, scene: bpy.types.Scene) -> None:
         self.live, self.live_notice = Live(connection), Notice()
         self.live.configure(scene)
         _start_timer()
+
+    def send_to(self, endpoints: list[Endpoint]) -> None:
+        if self.live:
+            self.live.connection.send_to(endpoints)
+        self.sending = endpoints
 
     def stop_live(self) -> None:
         self._end_live()
@@ -199,7 +222,7 @@ class Session:
         self.stop_preview()
         self.stop_posing()
         self.drop_slider_pose()
-        self.portraits = None
+        self.portraits, self.sending = None, []
         self._end_live()
         ended, self._ended = self._ended, []
         kept = [recording.keep(reason) for recording in ended]

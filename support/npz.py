@@ -63,32 +63,34 @@ def _rebuild_field(kind: Any, arrays: Arrays, name: str) -> Any:
 
 
 MAX_ARRAYS = 1000
-FOREIGN = "not a Face Puppet model"
 _ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError)
 _ARRAY_FAULTS = (ArithmeticError, LookupError, MemoryError, SyntaxError, TokenError, TypeError, ValueError)
 _npy: Any = np.lib.format  # which has no type information
 _HEADER_READERS = {1: _npy.read_array_header_1_0, 2: _npy.read_array_header_2_0}
 
 
-def read_arrays(path: Path, version_key: str, newest: int, max_bytes: int) -> tuple[int, Arrays]:
-    """The file's format version, and its other arrays."""
+def read_arrays(path: Path, noun: str, newest: int, max_bytes: int) -> tuple[int, Arrays]:
+    """The file's format version, and its other arrays. `noun` is its kind, such as "model"."""
+    version_key = f"face_puppet_{noun}"
     try:
         with path.open("rb") as file:
             if PICKLE.match(file.read(2)):
-                raise PuppetError(f"{path}: {FOREIGN}: it {PICKLED}")
+                raise PuppetError(f"{path}: not a Face Puppet {noun}: it {PICKLED}")
             with zipfile.ZipFile(file) as archive:
                 members = {member.filename.removesuffix(".npy"): member for member in archive.infolist()}
-                _check_size(path, sum(member.file_size for member in members.values()), max_bytes)
+                _check_size(path, noun, sum(member.file_size for member in members.values()), max_bytes)
                 if version_key not in members or len(members) > MAX_ARRAYS:
-                    raise PuppetError(f"{path}: {FOREIGN}: it is an archive of something else")
-                version = int(_load(path, archive, {version_key: members.pop(version_key)}, max_bytes)[version_key])
+                    raise PuppetError(f"{path}: not a Face Puppet {noun}: it is an archive of something else")
+                version = int(
+                    _load(path, noun, archive, {version_key: members.pop(version_key)}, max_bytes)[version_key]
+                )
                 if version > newest:
-                    raise PuppetError(f"{path}: the model's format {version} needs a newer Face Puppet")
-                return version, _load(path, archive, members, max_bytes)
+                    raise PuppetError(f"{path}: the {noun}'s format {version} needs a newer Face Puppet")
+                return version, _load(path, noun, archive, members, max_bytes)
     except OSError as error:
         raise PuppetError(f"{path}: cannot be read: {error.strerror or error}") from error
     except _ZIP_FAULTS + _ARRAY_FAULTS as error:
-        raise PuppetError(f"{path}: {FOREIGN}, or a damaged one") from error
+        raise PuppetError(f"{path}: not a Face Puppet {noun}, or a damaged one") from error
 
 
 def holds_array(path: Path, name: str) -> bool:
@@ -99,21 +101,23 @@ def holds_array(path: Path, name: str) -> bool:
         return False
 
 
-def _load(path: Path, archive: zipfile.ZipFile, members: dict[str, zipfile.ZipInfo], max_bytes: int) -> Arrays:
+def _load(
+    path: Path, noun: str, archive: zipfile.ZipFile, members: dict[str, zipfile.ZipInfo], max_bytes: int
+) -> Arrays:
     arrays, claimed = {}, 0
     for member in members.values():
         with archive.open(member) as file:
             shape, _, kind = _HEADER_READERS[_npy.read_magic(file)[0]](file)
         if kind.hasobject:
-            raise PuppetError(f"{path}: {FOREIGN}: a part of it {PICKLED}")
+            raise PuppetError(f"{path}: not a Face Puppet {noun}: a part of it {PICKLED}")
         claimed += math.prod(max(side, 1) for side in shape) * max(kind.itemsize, 1)
-    _check_size(path, claimed, max_bytes)
+    _check_size(path, noun, claimed, max_bytes)
     for name, member in members.items():
         with archive.open(member) as file:
             arrays[name] = _npy.read_array(file, allow_pickle=False)
     return arrays
 
 
-def _check_size(path: Path, size: int, max_bytes: int) -> None:
+def _check_size(path: Path, noun: str, size: int, max_bytes: int) -> None:
     if size > max_bytes:
-        raise PuppetError(f"{path}: unpacks to more than {max_bytes // 10**6} MB, a model's limit")
+        raise PuppetError(f"{path}: unpacks to more than {max_bytes // 10**6} MB, a {noun}'s limit")

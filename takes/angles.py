@@ -20,6 +20,25 @@ def rotation_of(angles: Floats) -> Floats:
     )
 
 
+def quaternion_of(angles: Floats) -> tuple[float, float, float, float]:
+    """x, y, z and w, from (pitch, yaw, roll) in degrees."""
+    halves = [math.radians(angle) / 2 for angle in angles.tolist()]
+    (cp, cy, cr), (sp, sy, sr) = map(math.cos, halves), map(math.sin, halves)
+    return (
+        cy * sp * cr + sy * cp * sr,
+        sy * cp * cr - cy * sp * sr,
+        cy * cp * sr - sy * sp * cr,
+        cy * cp * cr + sy * sp * sr,
+    )
+
+
+def rotation_of_quaternion(x: float, y: float, z: float, w: float) -> Floats:
+    """It need not be of unit length."""
+    cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+    rotation: Floats = np.eye(3) + 2 * (w * cross + cross @ cross) / (x * x + y * y + z * z + w * w)
+    return rotation
+
+
 def angles_of(rotation: Floats) -> tuple[float, float, float]:
     """Pitch, yaw and roll in degrees."""
     top, middle, bottom = rotation.tolist()

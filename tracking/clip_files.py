@@ -11,6 +11,7 @@ from ..support.errors import PuppetError
 from ..takes.clip import Clip, TrackedClip
 from ..takes.cut import NEUTRAL_REACH, SLACK, Cut
 from ..takes.formats.take_csv import read_take
+from ..takes.profiles import read_profile
 from ..takes.take import MAX_SAMPLES, MAX_SECONDS, TOO_LONG
 from .clips import track_causally, track_with_hindsight
 from .engines import make_engine
@@ -81,7 +82,10 @@ class ClipTracking:
         take = track_with_hindsight(
             self._reader(wanted, HINDSIGHT_PASSES), self._model, self._settings, neutral, self._tracker
         )
-        return self._described(TrackedClip(*cut.apply(take, 0.0, footage.path)))
+        part, centre = cut.apply(take, 0.0, footage.path)
+        if centre is None and self._settings.profile:
+            centre = read_profile(Path(self._settings.profile)).tuning.centre
+        return self._described(TrackedClip(part, centre))
 
     def _tracker(self, model: Model, settings: TrackerSettings) -> Tracker:
         self._trackers.append(Tracker(model, settings, self._is_chosen))

@@ -22,6 +22,7 @@ from .performer.identity import Identity
 from .performer.neutral import NeutralFaces
 from .performer.performer import Performer, Priors, Sighting
 from .performer.profile import Profile
+from .performer.saved import saved_face
 from .readout import Readout
 from .smoothing import Smoother
 
@@ -35,6 +36,7 @@ class TrackerSettings:
     gradient: GradientKind = "predicted"
     field_of_view: float = 60.0  # horizontal degrees
     engine: EngineName = "hybrid"
+    profile: str = ""  # the file of the performer, who is then never taken for someone else
 
 
 def chosen_tracker(model: str | Path = DEFAULT_MODEL, **settings: Any) -> tuple[Model, TrackerSettings]:
@@ -81,6 +83,10 @@ class Tracker:
         self._last_place: Square | None = None
         self._time = self._learned_at = self._eyes_open_at = -math.inf
         self._calibration_due = self._clear = False
+        saved = saved_face(Path(settings.profile), face) if settings.profile else None
+        self._is_told_who = saved is not None
+        if saved:
+            self.restore(saved)
 
     @property
     def saw_others(self) -> bool:
@@ -122,7 +128,7 @@ class Tracker:
         points = project(reference.vertices(fit), fit.pose, camera)
         if values[BLINKS].max() < 0.5:
             self._eyes_open_at = time
-        if followed.abrupt:
+        if followed.abrupt and not self._is_told_who:
             self._identity.question(time)
         self.first_seen = self.first_seen or (follower.place, time)
         self._search.glance_around(frame, time, follower.place)

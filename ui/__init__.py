@@ -15,6 +15,8 @@ from . import (
     recovery,
     review,
     settings,
+    shortcuts,
+    streaming,
     take_properties,
     takes,
     training,
@@ -24,7 +26,20 @@ from . import (
 )
 
 # Blender shows the panels in this order. A class that adds a property or a menu entry does so in its own `register`.
-PANELS = (transport, recovery, character, mapping, initialization, recording, takes, fixes, tuning, training, review)
+PANELS = (
+    transport,
+    recovery,
+    character,
+    mapping,
+    initialization,
+    recording,
+    takes,
+    fixes,
+    tuning,
+    streaming,
+    training,
+    review,
+)
 CLASSES = tuple(cls for part in (settings, stored, preferences, operators, *PANELS) for cls in part.CLASSES)
 
 
@@ -32,6 +47,7 @@ def register() -> None:
     for cls in CLASSES:
         bpy.utils.register_class(cls)
     take_properties.register()
+    shortcuts.register()
     viewport.register()
     handlers.register()
 
@@ -39,6 +55,7 @@ def register() -> None:
 def unregister() -> None:
     handlers.unregister()
     viewport.unregister()
+    shortcuts.unregister()
     take_properties.unregister()
     for cls in reversed(CLASSES):
         bpy.utils.unregister_class(cls)

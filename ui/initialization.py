@@ -8,6 +8,8 @@ from ..operators.training import user_models
 from ..session import session
 from ..session.cameras import camera_list
 from ..session.sources import TRACKER_FIELDS, settings_with, source_kind
+from ..support.errors import printable
+from ..takes.profiles import saved_profiles
 from .drawing import shows_overlays
 from .widgets import SidebarPanel
 
@@ -29,6 +31,25 @@ class FACE_PUPPET_MT_models(bpy.types.Menu):
         layout.operator("face_puppet.choose_model", text="From a File...", icon="FILE")
         if models:
             layout.operator("face_puppet.open_folder", icon="FILEBROWSER").part = "models"
+
+
+class FACE_PUPPET_MT_profiles(bpy.types.Menu):
+    """A performer's neutral face, straight ahead, range, tuning and model, kept for another day"""
+
+    bl_label = "Profile"
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout, names = self.layout, list(saved_profiles())
+        for name in ("", *names):
+            icon = "RADIOBUT_ON" if name == context.scene.face_puppet.profile else "RADIOBUT_OFF"
+            layout.operator(
+                "face_puppet.choose_profile", text=printable(name) or "None", icon=icon, translate=False
+            ).name = printable(name)
+        layout.separator()
+        layout.operator_context = "INVOKE_DEFAULT"
+        layout.operator("face_puppet.save_profile", text="Save...", icon="FILE_TICK")
+        if names:
+            layout.operator("face_puppet.open_folder", icon="FILEBROWSER").part = "profiles"
 
 
 def _draw_camera(layout: bpy.types.UILayout, settings: bpy.types.PropertyGroup) -> None:
@@ -62,7 +83,13 @@ class FACE_PUPPET_PT_initialization(SidebarPanel):
     def draw(self, context: bpy.types.Context) -> None:
         settings = context.scene.face_puppet
         _draw_fields(self.fields(enabled=not session.live), context, ("source", *source_kind(context.scene).fields))
+        profile = self.layout.split(factor=0.4)
+        profile.alignment = "RIGHT"
+        profile.label(text="Profile")
+        profile.menu("FACE_PUPPET_MT_profiles", text=settings.profile or "None", translate=False)
         self.layout.operator("face_puppet.calibrate_neutral", icon="USER")
+        if not source_kind(context.scene).has_pictures:
+            return
         preview = self.layout.row(align=True)
         preview.prop(settings, "show_preview")
         style = preview.row(align=True)
@@ -80,4 +107,4 @@ class FACE_PUPPET_PT_advanced(SidebarPanel):
         _draw_fields(self.fields(enabled=not session.live), context, names)
 
 
-CLASSES = (FACE_PUPPET_MT_models, FACE_PUPPET_PT_initialization, FACE_PUPPET_PT_advanced)
+CLASSES = (FACE_PUPPET_MT_models, FACE_PUPPET_MT_profiles, FACE_PUPPET_PT_initialization, FACE_PUPPET_PT_advanced)

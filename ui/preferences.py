@@ -27,7 +27,7 @@ class Preferences(bpy.types.AddonPreferences):
 
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.label(
-            text="Your models, captured photos and unsaved takes stay here, even if you remove the add-on:"
+            text="Your profiles, models, captured photos and unsaved takes stay here, even if you remove the add-on:"
         )
         row = self.layout.split(factor=0.75)
         row.label(text=printable(user_folder()), icon="FILE_FOLDER", translate=False)

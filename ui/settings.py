@@ -1,7 +1,15 @@
 """The user's settings. Files store their names and enum numbers, so neither may change."""
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, IntProperty, PointerProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
 
 from ..operators.character import stored_mapping
 from ..rig import tuning_settings
@@ -10,9 +18,12 @@ from ..rig.paths import RELATIVE_PATH
 from ..rig.scene_settings import BakeSettings
 from ..session.cameras import camera_list
 from ..session.destination import scene_target, selected_take
+from ..session.outputs import OUTPUT_KINDS
 from ..session.preview import LINK_SECONDS, Preview, Step
+from ..session.remembered import remembered
 from ..session.sources import SOURCE_KINDS
 from ..session.state import session
+from ..takes.network.endpoints import THIS_COMPUTER
 
 RESOLUTIONS = ((640, 480), (1280, 720), (1920, 1080))
 
@@ -20,13 +31,17 @@ _kept_items: dict[object, tuple[str, str, str, int]] = {}  # Blender does not co
 
 
 def _cameras(settings: bpy.types.PropertyGroup, _context: object) -> list[tuple[str, str, str, int]]:
-    names = {settings.camera_index: f"Camera {settings.camera_index} (not connected)"} | camera_list.names
+    names = {(chosen := remembered.camera(settings)): f"Camera {chosen} (not connected)"} | camera_list.names
     repeated = {name for name in names.values() if list(names.values()).count(name) > 1}
     items = [
         (str(index), f"{name} ({index})" if name in repeated else name, f"Camera {index}", index)
         for index, name in sorted(names.items())
     ]
     return [_kept_items.setdefault(item, item) for item in items]
+
+
+def _camera(settings: bpy.types.PropertyGroup) -> int:
+    return remembered.camera(settings)
 
 
 def _choose_camera(settings: bpy.types.PropertyGroup, index: int) -> None:
@@ -47,6 +62,15 @@ def _region(name: str) -> object:
     return BoolProperty(name=name, description=description, default=True, options=set())
 
 
+def _port(description: str, default: int, **more: object) -> object:
+    return IntProperty(name="Port", description=description, default=default, min=1, max=65535, options=set(), **more)
+
+
+def _from_network(default: bool) -> object:
+    description = "Listen to other devices on your network too, and not only to this computer"
+    return BoolProperty(name="From the Network", description=description, default=default, options=set())
+
+
 class SceneSettings(BakeSettings, bpy.types.PropertyGroup):
     source: EnumProperty(
         name="Source",
@@ -61,7 +85,7 @@ class SceneSettings(BakeSettings, bpy.types.PropertyGroup):
         name="Camera",
         description="The cameras that are plugged in",
         items=_cameras,
-        get=lambda settings: settings.camera_index,
+        get=_camera,
         set=_choose_camera,
         options=set(),
     )
@@ -87,6 +111,19 @@ class SceneSettings(BakeSettings, bpy.types.PropertyGroup):
     )
     video_path: StringProperty(
         name="File", description="The video, or any picture of a sequence", subtype="FILE_PATH", options=RELATIVE_PATH
+    )
+    phone_port: _port("The port to type into the phone", 11111)
+    phone_from_network: _from_network(default=True)
+    vmc_port: _port("The port that the other program sends to", 39540)
+    vmc_from_network: _from_network(default=False)
+    key_colour: FloatVectorProperty(
+        name="Key Colour",
+        description="The clean view's background",
+        subtype="COLOR",
+        default=(0, 1, 0),
+        min=0,
+        max=1,
+        options=set(),
     )
     mirror_live: BoolProperty(
         name="Live",
@@ -165,13 +202,39 @@ def _show_link(_settings: object, index: int) -> None:
         session.start_preview(Preview([Step(source, caption_of(source))], LINK_SECONDS))
 
 
+def _note_outputs(_output: object, context: bpy.types.Context) -> None:
+    remembered.note_outputs(context.window_manager.face_puppet)
+
+
+def _change_protocol(output: bpy.types.PropertyGroup, context: bpy.types.Context) -> None:
+    """A port that the user has not chosen goes with the protocol."""
+    if output.port in (kind[-1] for kind in OUTPUT_KINDS.values()):
+        output.port = OUTPUT_KINDS[output.protocol][-1]
+    _note_outputs(output, context)
+
+
+class OutputSettings(bpy.types.PropertyGroup):
+    enabled: BoolProperty(name="On", description="Send to this one", default=True, update=_note_outputs)
+    protocol: EnumProperty(
+        name="Protocol", items=[(name, *kind[:2]) for name, kind in OUTPUT_KINDS.items()], update=_change_protocol
+    )
+    host: StringProperty(
+        name="Computer",
+        description="Its name or address. 127.0.0.1 is this one",
+        default=THIS_COMPUTER,
+        update=_note_outputs,
+    )
+    port: _port("The port that the other program listens on", OUTPUT_KINDS["VMC"][-1], update=_note_outputs)
+
+
 class UnsavedSettings(bpy.types.PropertyGroup):
     """Kept on the window manager, whose properties never reach a file."""
 
     stream_url: StringProperty(
         name="Address",
-        description="The stream's http:// or rtsp:// address. It is not saved, since it may hold a password",
+        description="The stream's http:// or rtsp:// address. It is remembered without its password",
     )
+    outputs: CollectionProperty(type=OutputSettings)
     link: IntProperty(name="Link", description="Click a link to see it on the character", get=_link, set=_show_link)
     mirror_expression: BoolProperty(
         name="Mirror", description="Make the other side of the face from the one that you pose", default=True
@@ -186,4 +249,4 @@ class UnsavedSettings(bpy.types.PropertyGroup):
         del bpy.types.WindowManager.face_puppet
 
 
-CLASSES = (*tuning_settings.CLASSES, SceneSettings, UnsavedSettings)
+CLASSES = (*tuning_settings.CLASSES, SceneSettings, OutputSettings, UnsavedSettings)

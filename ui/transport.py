@@ -1,16 +1,21 @@
 """Start, Record and Play, in the viewport's header and at the top of the tab, with the news of each."""
 
+from collections.abc import Iterator
+
 import bpy
 
 from ..session import session
+from ..session.connection import Connection
 from ..session.destination import scene_target
 from ..session.feedback import Notice
 from ..session.live import Status
 from ..support.libraries import library_conflict
+from ..takes.network.endpoints import dropped_in_words
 from .widgets import SidebarPanel, clock, draw_notice
 
 STATUS_ICONS = {
     Status.WAITING: "TIME",
+    Status.LISTENING: "TIME",
     Status.RECONNECTING: "FILE_REFRESH",
     Status.SEARCHING: "VIEWZOOM",
     Status.TRACKING: "CHECKMARK",
@@ -44,6 +49,17 @@ def _draw_in_header(header: bpy.types.Header, context: bpy.types.Context) -> Non
         _draw_buttons(header.layout.row(align=True))
 
 
+def _network_notices(connection: Connection) -> Iterator[Notice]:
+    if connection.listening:
+        (address, port), traffic = connection.listening, connection.traffic
+        heard = f"From {traffic['sender']}: {traffic['rate']:.0f} packets a second" if traffic.get("sender") else ""
+        dropped = f"Dropped: {dropped_in_words(traffic['dropped'])}" if traffic.get("dropped") else ""
+        yield Notice(". ".join(filter(None, (f"Send to {address}, port {port}", heard, dropped))))
+    if session.sending:
+        yield Notice(f"Sending to {', '.join(map(str, session.sending))}")
+    yield from (Notice(f"{to} {trouble}", failed=True) for to, trouble in connection.output_troubles.items() if trouble)
+
+
 class FACE_PUPPET_PT_transport(SidebarPanel):
     bl_label = "Face Puppet"
     bl_options = {"HIDE_HEADER"}  # which also keeps it first
@@ -74,10 +90,11 @@ class FACE_PUPPET_PT_transport(SidebarPanel):
 
     def _draw_tracking(self, context: bpy.types.Context) -> None:
         if live := session.live:
-            silent = live.status in (Status.WAITING, Status.RECONNECTING)
-            facts = () if silent else (f"{live.rate:.0f} fps", live.connection.size)
+            silent = live.status in (Status.WAITING, Status.LISTENING, Status.RECONNECTING)
+            facts = () if silent or live.connection.listening else (f"{live.rate:.0f} fps", live.connection.size)
             self.layout.label(text=", ".join(filter(None, (live.status.value, *facts))), icon=STATUS_ICONS[live.status])
-            draw_notice(self.layout, context, live.notice)
+            for notice in (live.notice, *_network_notices(live.connection)):
+                draw_notice(self.layout, context, notice)
             return
         draw_notice(self.layout, context, session.live_notice)
         if conflict := library_conflict():

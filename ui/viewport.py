@@ -2,6 +2,7 @@
 
 import bpy
 
+from ..operators.clean_view import is_clean
 from ..session import session
 from ..session.destination import selected_take
 from ..session.training import training_session
@@ -19,6 +20,8 @@ _handles: list[object] = []
 
 
 def _draw() -> None:
+    if is_clean(bpy.context):
+        return
     _draw_camera()
     _draw_training()
     _draw_portraits()

@@ -13,11 +13,12 @@ from ..support.arrays import Image
 from ..support.environment import DECODER_LIMITS, LIBRARY_ENVIRONMENT
 from ..support.errors import PuppetError
 from ..support.libraries import ROOT
-from ..takes.take import Sample
+from ..takes.channels import NAMES
+from ..takes.take import Sample, Take
 from .messages import Decoder, Message, encode
 
 BUFFER_BYTES = 1 << 20  # room for a whole preview picture
-EXIT_SECONDS = 0.5
+START_SECONDS, EXIT_SECONDS = 20.0, 0.5
 CRASHED = "The tracker stopped unexpectedly"
 
 
@@ -31,11 +32,12 @@ class Worker:
         except OSError as error:
             self._close_sockets()
             raise PuppetError(f"{sys.executable}: the tracker cannot be started: {error.strerror}") from error
-        self._socket.setblocking(False)
         self._buffer = memoryview(bytearray(BUFFER_BYTES))
         self._decoder = Decoder()
         self._ended = False
+        self._socket.settimeout(START_SECONDS)  # which only a payload that is larger than the buffer waits for
         self.send(job, payload, **fields)
+        self._socket.setblocking(False)
 
     def send(self, kind: str, payload: bytes = b"", /, **fields: object) -> None:
         with suppress(OSError):  # `receive` reports a dead worker
@@ -77,6 +79,15 @@ class Worker:
 def picture_in(message: Message) -> Image:
     """(height, width, 4) RGBA."""
     return np.frombuffer(message.payload, np.uint8).reshape(message.fields["height"], message.fields["width"], 4)
+
+
+def take_as_payload(take: Take) -> bytes:
+    return np.column_stack([take.times, take.values]).astype(np.float64).tobytes()
+
+
+def take_in_payload(payload: bytes) -> Take:
+    table = np.frombuffer(payload).reshape(-1, 1 + len(NAMES))
+    return Take(table[:, 0], table[:, 1:])
 
 
 def samples_in(message: Message) -> tuple[Sample, Sample]:

@@ -8,27 +8,25 @@ import numpy as np
 
 from ..support.errors import PuppetError
 from ..takes.clip import Clip, TrackedClip
-from ..takes.take import Take
-from .client import Worker, picture_in
+from .client import Worker, picture_in, take_as_payload, take_in_payload
 from .messages import Message
 
 MAX_WORKERS = 4
 
-Order = dict[str, Any]  # the arguments of `tracking.clips.track_file`
+Order = dict[str, Any]  # the arguments of `tracking.clip_files.track_file`
 
 
 def packed(tracked: TrackedClip) -> tuple[bytes, dict[str, Any]]:
     """A `take` message's payload and fields."""
-    table = np.column_stack([tracked.take.times, tracked.take.values]).astype(np.float64)
     centre, clip = None if tracked.centre is None else tracked.centre.tolist(), tracked.clip and asdict(tracked.clip)
-    return table.tobytes(), {"rows": len(table), "centre": centre, "clip": clip, "warning": tracked.warning}
+    return take_as_payload(tracked.take), {"centre": centre, "clip": clip, "warning": tracked.warning}
 
 
 def _unpacked(message: Message) -> TrackedClip:
     fields = message.fields
-    table, centre = np.frombuffer(message.payload).reshape(fields["rows"], -1), fields["centre"]
+    take, centre = take_in_payload(message.payload), fields["centre"]
     clip = Clip(**fields["clip"]) if fields["clip"] else None
-    return TrackedClip(Take(table[:, 0], table[:, 1:]), np.array(centre) if centre else None, clip, fields["warning"])
+    return TrackedClip(take, np.array(centre) if centre else None, clip, fields["warning"])
 
 
 class ClipPool:

@@ -10,7 +10,7 @@ from threading import Thread
 
 from ..tracking.sources import FALLBACK_RATE, Frames
 from ..tracking.sources.footage import Footage, open_footage
-from ..tracking.sources.live import NewestFrame, lasting_frames, played_frames, turned_field_of_view, upright
+from ..tracking.sources.live import NewestFrame, in_real_time, lasting_frames, turned_field_of_view, upright
 from ..tracking.sources.stream import Stream
 from ..tracking.sources.webcam import Webcam
 from .host import Host
@@ -58,7 +58,7 @@ class Feed:
 
 class ClipFeed(Feed):
     def __init__(self, footage: Footage) -> None:
-        super().__init__(played_frames(footage))
+        super().__init__(in_real_time(footage.frames()))
         self._footage = footage
 
     @property

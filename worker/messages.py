@@ -3,6 +3,7 @@
 To the worker:
     a job and its arguments, always first: see jobs.py and training_jobs.py
     tuning (the fields of a Tuning): use it from the next sample on
+    outputs (endpoints, online): send the tuned samples to these from now on, and to no others
     clip (the arguments of `track_file`): track it next
     calibrate: the face is neutral now
     picture, wireframe: send the next frame's preview, with or without the camera's picture
@@ -12,10 +13,13 @@ From the worker:
     profile (calibrated; payload: a Profile): it becomes the job's payload for a worker that takes over
     picture, wireframe (width, height; payload: RGBA rows, top first)
     progress (fraction)
-    take (rows, centre, clip, warning; payload: rows of a time and the channels): a picture of its faces may follow
+    take (centre, clip, warning; payload: rows of a time and the channels): a picture of its faces may follow
     done (message): a clip is finished with; the message is empty unless it was refused
     opened (name, width, height): a camera or a stream has given its first picture, or its first since it dropped
     trouble (message): what is wrong with it now; empty when all is well again
+    listening (host, port): what a phone or another program is to send to
+    traffic (sender, rate, dropped: counts by their reason): twice a second, while it listens
+    sending (to, trouble): what is wrong with an output; empty when all is well again
     cameras (names: pairs of a number and a name; backends: the names of those that were asked)
     end (message, failed; and crashed, if the process died): always last
 Numbers in a payload are float64.

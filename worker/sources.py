@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import starmap
 from time import perf_counter
 from typing import Any, Protocol
 
@@ -11,9 +12,12 @@ from ..takes.take import NO_FACE, Sample
 from ..tracking.fitting.reference import ReferenceFace
 from ..tracking.performer.profile import Profile
 from ..tracking.sources import Frames
+from ..tracking.sources.live import in_real_time
 from ..tracking.tracker import Tracker, chosen_tracker
+from .client import take_in_payload
 from .feed import FEEDS, Feed, Handover
 from .host import Host
+from .listening import Listener
 from .pictures import PREVIEWS, send_preview
 
 PROFILE_SECONDS = 2.0  # between two copies of what has been learned, for a worker that may have to take over
@@ -72,5 +76,21 @@ class TrackedSource:
             self._host.send("profile", performer.profile().to_bytes(), calibrated=performer.calibrated)
 
 
+class PlayedTake:
+    """The take that is the job's payload."""
+
+    may_drop = False
+
+    def __init__(self, host: Host, _handover: Handover) -> None:
+        self._host, self._take = host, take_in_payload(host.job.payload)
+
+    def run(self, consume: Callable[[Iterator[Sample]], None]) -> str:
+        times = self._take.times - self._take.times[0]
+        self._host.send("clock", offset=perf_counter())
+        consume(starmap(Sample, in_real_time(zip(times.tolist(), self._take.values, strict=True))))
+        return "The take has ended"
+
+
 # Each is called with the host, a handover, and the rest of the description that session/sources.py makes.
 SOURCES: dict[str, Callable[..., Source]] = {kind: partial(TrackedSource, feed) for kind, feed in FEEDS.items()}
+SOURCES |= {"listener": Listener, "take": PlayedTake}

@@ -17,7 +17,6 @@ from ...takes.channels import CHANNELS, POSE, POSITION, REGIONS, TWINS
 from ...takes.clip import Clip
 from ...takes.columns import HEADINGS, from_stored, to_columns
 from ...takes.take import MAX_SECONDS, Take
-from ...takes.tuning.tunables import TUNABLES
 from ...takes.tuning.tuner import Tuning
 from .actions import LAST_FRAME
 
@@ -163,9 +162,8 @@ def load(record: Record) -> PlacedTake:
 
 
 def _with_choices(placed: PlacedTake, fields: Any, clip: Clip | None) -> PlacedTake:
-    tuning, trim = Tuning.from_json(json.loads(fields["tuning"])), np.array(fields["trim"], float)
-    numbers = [*tuning.smoothing.values(), *(number for each in tuning.responses.values() for number in each[:4])]
-    if not (np.isfinite([*numbers, *trim]).all() and tuning.responses.keys() <= TUNABLES.keys()):
+    tuning, trim = Tuning.from_stored(json.loads(fields["tuning"])), np.array(fields["trim"], float)
+    if not np.isfinite(trim).all():
         raise ValueError("impossible choices")
     switches: dict[str, Any] = {name: bool(fields[name]) for name in ("in_use", "follows", "has_sound")}
     return replace(placed, tuning=tuning, trim=(trim[0], trim[1]) if len(trim) else None, clip=clip, **switches)

@@ -29,11 +29,21 @@ ANGLE_COLUMNS = {
 LIVE_LINK = FileKind("a Live Link Face take", lambda path: Table.find(first_lines(path), [CLOCK], [COUNT]) is not None)
 
 
+SLOT_SHAPES = tuple(MISLABELLED.get(label, label) for label in ARKIT_SHAPES)
+_SHAPE_PLACES = [INDEX[shape] for shape in SLOT_SHAPES]
+_ANGLE_PLACES = [INDEX.get(channel, 0) for channel, _ in ANGLE_COLUMNS.values()]
+_TO_RADIANS = np.radians([sign for _, sign in ANGLE_COLUMNS.values()])
+
+
+def to_slots(values: Floats) -> Floats:
+    """(frames, 61) as the app's files and packets have them."""
+    slots: Floats = np.hstack([values[:, _SHAPE_PLACES].clip(0, 1), values[:, _ANGLE_PLACES] * _TO_RADIANS])
+    return slots + 0.0  # which turns -0 into 0
+
+
 def write_live_link(times: Floats, values: Floats, path: Path) -> None:
     """One row for each of the tuned `values`."""
-    shapes = values[:, [INDEX[MISLABELLED.get(label, label)] for label in ARKIT_SHAPES]].clip(0, 1)
-    angles = [np.radians(values[:, INDEX.get(channel, 0)]) * sign for channel, sign in ANGLE_COLUMNS.values()]
-    table = np.column_stack([shapes, *angles]) + 0.0  # which turns -0 into 0
+    table = to_slots(values)
     cells = ",%.10f" * table.shape[1]
     with replacing(path, LIVE_LINK) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         file.write(

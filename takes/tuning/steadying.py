@@ -48,12 +48,14 @@ class Easer:
         if self._origin is None:
             self._origin = values[POSITION].copy()
         centred = values.astype(float)
+        # A profile's centre has no position, since its performer will sit elsewhere.
+        origin = centre[POSITION] if centre is not None and centre[POSITION].any() else self._origin
         if centre is None or not centre[ANGLES].any():
-            centred[POSITION] -= self._origin if centre is None else centre[POSITION]
+            centred[POSITION] -= origin
         else:
             back = rotation_of(centre[ANGLES]).T
             centred[ANGLES] = angles_of(back @ rotation_of(values[ANGLES]))
-            centred[POSITION] = back @ (values[POSITION] - centre[POSITION])
+            centred[POSITION] = back @ (values[POSITION] - origin)
         return centred
 
 

@@ -41,6 +41,23 @@ class Tuning:
         responses = {name: Response(*response) for name, response in fields["responses"].items()}
         return replace(cls(**fields), centre=centre, responses=responses)
 
+    @classmethod
+    def from_stored(cls, fields: dict[str, Any]) -> "Tuning":
+        """As `from_json`, from a file that may be damaged. Raises ValueError for what no user could have chosen."""
+        tuning = cls.from_json(fields)
+        centre = np.zeros(POSE.stop) if tuning.centre is None else tuning.centre.reshape(POSE.stop)
+        numbers = [
+            *centre,
+            *tuning.smoothing.values(),
+            *(number for each in tuning.responses.values() for number in each[:4]),
+        ]
+        limits = [
+            limit for each in tuning.responses.values() for limit in (each.low, each.high)
+        ]  # which may be infinite
+        if np.isnan(limits).any() or not (np.isfinite(numbers).all() and tuning.responses.keys() <= TUNABLES.keys()):
+            raise ValueError("impossible tuning")
+        return tuning
+
 
 class Tuner:
     """Tunes one sample after another. `tuning` may change between them."""

@@ -137,7 +137,7 @@ def _from_format_1(name: str) -> str:
 
 
 def _read(path: Path) -> Arrays:
-    version, stored = read_arrays(path, VERSION_KEY, VERSION, MAX_UNPACKED_BYTES)
+    version, stored = read_arrays(path, "model", VERSION, MAX_UNPACKED_BYTES)
     arrays = {_from_format_1(name) if version == 1 else name: array for name, array in stored.items()}
     for name, array in arrays.items():
         if array.dtype.kind == "f":  # geometry is worked in double precision, and textures in single

@@ -54,7 +54,8 @@ class Performer:
 
     def profile(self) -> Profile:
         neutral, eyes = replace(self._finder.neutral), np.reshape(self.eyes.samples, (-1, 2, 4))
-        return Profile(self.reference.appearance(), self._depth.certainty, neutral, eyes, self.calibrated)
+        names = self._priors.face.wireframe.unit_names
+        return Profile(self.reference.appearance(), self._depth.certainty, neutral, eyes, self.calibrated, names)
 
     def settle(self) -> None:
         """Keep what has been learned as it is, for tracking the same clip again."""

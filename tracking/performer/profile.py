@@ -20,6 +20,7 @@ class Profile:
     neutral: Look
     resting_eyes: Floats  # (samples, 2, 4)
     calibrated: bool  # the user chose the neutral face, and no better one is looked for
+    unit_names: tuple[str, ...] = ()  # of the fit in its appearance
 
     def to_bytes(self) -> bytes:
         np.savez(packed := io.BytesIO(), **flatten(self))

@@ -2,19 +2,19 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from threading import Condition
-from typing import cast
+from typing import TypeVar, cast
 
 import cv2
 
 from ...support.arrays import Image
 from ...support.errors import PuppetError
 from . import Frames
-from .footage import Footage
 from .stream import Stream
 from .webcam import PermissionPendingError, Webcam
 
+Item = TypeVar("Item")
 RETRY_SECONDS = 0.5
 ROTATIONS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
 
@@ -43,10 +43,10 @@ def turned_field_of_view(degrees: float, shape: tuple[int, ...]) -> float:
     return math.degrees(2 * math.atan(math.tan(math.radians(degrees) / 2) * shape[1] / shape[0]))
 
 
-def played_frames(footage: Footage) -> Frames:
-    """A file's frames, each held back until its timestamp is due."""
+def in_real_time(frames: Iterable[tuple[float, Item]]) -> Iterator[tuple[float, Item]]:
+    """Each is held back until its timestamp is due."""
     origin = None
-    for stamp, picture in footage.frames():
+    for stamp, picture in frames:
         if origin is None:
             origin = time.perf_counter() - stamp
         time.sleep(max(origin + stamp - time.perf_counter(), 0))
