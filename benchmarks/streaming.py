@@ -49,9 +49,8 @@ def measure(clip: Path) -> bool:
     settled = stamps > stamps[0] + SETTLING_SECONDS  # the face has been found
     usual, slow = np.percentile(1000 * (arrivals - offset - stamps)[settled], (50, 99))
     gap, seconds = np.diff(arrivals[settled]).max(), arrivals[-1] - arrivals[0]
-    print(
-        f"{clip.name}: median {usual:.1f} ms, 99th percentile {slow:.1f} ms; longest gap {1000 * gap:.0f} ms in {seconds:.0f} s"
-    )
+    print(f"{clip.name}: median {usual:.1f} ms, 99th percentile {slow:.1f} ms")
+    print(f"  longest gap {1000 * gap:.0f} ms in {seconds:.0f} s")
     return bool(slow < TARGET_MS and gap < LONGEST_GAP and seconds > BLOCKED_SECONDS)
 
 

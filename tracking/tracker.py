@@ -81,6 +81,7 @@ class Tracker:
         self._follower: Follower | None = None
         self._smoother: Smoother | None = None
         self._last_place: Square | None = None
+        self._last_seen: tuple[Image, float, Square] | None = None
         self._time = self._learned_at = self._eyes_open_at = -math.inf
         self._calibration_due = self._clear = False
         saved = saved_face(Path(settings.profile), face) if settings.profile else None
@@ -104,6 +105,12 @@ class Tracker:
         """Go on from what another tracker had learned."""
         self.expect(Performer(self._priors, profile))
 
+    def look_around(self) -> None:
+        """Work that the last frame's values did not need. A live caller has it done once those are on their way."""
+        if seen := self._last_seen:
+            self._last_seen = None
+            self._search.glance_around(*seen)
+
     def track(self, frame: Image, time: float) -> Observation | None:
         """Smoothed values for live use, or None if there is no face. `time` is in seconds, and rises."""
         seen = self.measure(frame, time)
@@ -115,6 +122,7 @@ class Tracker:
 
     def measure(self, frame: Image, time: float) -> Observation | None:
         """As `track`, but unsmoothed."""
+        self.look_around()
         camera = Camera.for_image(frame.shape, self._field_of_view)
         followed = self._follow(frame, time, camera) or self._find(frame, time, camera)
         performer, follower = self.performer, self._follower
@@ -131,7 +139,7 @@ class Tracker:
         if followed.abrupt and not self._is_told_who:
             self._identity.question(time)
         self.first_seen = self.first_seen or (follower.place, time)
-        self._search.glance_around(frame, time, follower.place)
+        self._last_seen = frame, time, follower.place
         blinking = 0 < time - self._eyes_open_at < BLINK_WAIT
         seconds, self._time = min(time - self._time, LONGEST_FRAME), time
         if followed.landmarks is not None:

@@ -57,6 +57,7 @@ class TrackedSource:
                 tracker.calibrate_neutral()
             face = tracker.track(frame, time)
             yield Sample(time, face.values if face else NO_FACE)
+            tracker.look_around()
             self._share_profile(time)
             for kind in PREVIEWS:
                 if host.requested(kind):

@@ -16,7 +16,7 @@ LEAP = 1.0  # seconds by which a true clock may run ahead of the arrivals in one
 STUCK = 0.3  # seconds in which only stale frames come, after which their clock is taken up
 RESET = 2.0  # seconds; a clock that goes back further has started again
 WILD, MOST_DOUBTS = 0.25, 4  # seconds by which a step differs from that of the arrivals, and how many such in a row
-REMEMBERED = 256  # stamps
+ON_TRIAL, REMEMBERED = 12, 256  # stamps; among the first, no doubt is forgiven
 LEAST_STEP = 1e-3
 
 
@@ -34,10 +34,15 @@ class _ClockCheck:
         self._lead: float | None = None  # of the last new stamp over its arrival
         self._doubts = 0
 
+    @property
+    def is_suspect(self) -> bool:
+        return bool(self._doubts) and len(self._seen) < ON_TRIAL
+
     def is_believed_after(self, stamp: float, arrival: float, values: Floats) -> bool:
         if self._doubts < MOST_DOUBTS and self._seen.get(stamp) != (content := values.tobytes()):
             is_wild = stamp in self._seen or (self._lead is not None and abs(stamp - arrival - self._lead) > WILD)
-            self._doubts, self._lead, self._seen[stamp] = (self._doubts + 1) * is_wild, stamp - arrival, content
+            self._doubts = self._doubts + is_wild if is_wild or len(self._seen) < ON_TRIAL else 0
+            self._lead, self._seen[stamp] = stamp - arrival, content
             if len(self._seen) > REMEMBERED:
                 del self._seen[next(iter(self._seen))]
         return self._doubts < MOST_DOUBTS
@@ -93,7 +98,7 @@ class Ordering:
             if not is_next and now - min(each.arrival for each in self._waiting) < HOLD:
                 return
             del self._waiting[0]
-            leaps = last is None or step > LEAP + max(first.arrival - last.arrival, 0)
+            leaps = last is None or self._clock.is_suspect or step > LEAP + max(first.arrival - last.arrival, 0)
             self._steps.extend(() if leaps else (step,))
             yield self._pass_on(first, leaps)
 

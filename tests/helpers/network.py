@@ -3,6 +3,8 @@
 import socket
 import struct
 from contextlib import closing, contextmanager, suppress
+from itertools import cycle, takewhile
+from threading import Event, Thread
 
 import numpy as np
 from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
@@ -41,6 +43,24 @@ def arrived(end):
 
 def real_packets(shared):
     return list(map(bytes.fromhex, (shared / "data/formats/livelink_packets.hex").read_text().split()))
+
+
+@contextmanager
+def replaying(packets):
+    """Sixty a second, again and again, to the port that it yields."""
+    port, done = free_port(), Event()
+
+    def send():
+        with loopback() as phone:
+            for packet in takewhile(lambda _: not done.wait(1 / 60), cycle(packets)):
+                phone.sendto(packet, (HERE, port))
+
+    (thread := Thread(target=send)).start()
+    try:
+        yield port
+    finally:
+        done.set()
+        thread.join()
 
 
 def slots_of(packet):

@@ -14,7 +14,7 @@ from mouse import click, find, install_and_open_the_tab, press, scroll, sidebar,
 from stepping import MODULE, pause, report, run, screenshot, until
 
 ZIP, ADDRESS, PHOTOS, _ = sys.argv[sys.argv.index("--") + 1 :]
-HEADER_DROP = 30  # pixels from the Tuning panel's header to the Training panel's
+HEADER_DROP = 58  # pixels from the Tuning panel's header to the Training panel's
 LOWER_PART = 0.45  # of the sidebar, from where the Training panel's buttons are looked for
 
 

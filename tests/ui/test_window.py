@@ -8,6 +8,7 @@ import pytest
 
 from helpers.footage import sample_photos
 from helpers.mock_sources import MockStream, stand_in_webcam
+from helpers.network import real_packets, replaying, slots_of
 from helpers.props import wait_for
 from helpers.window import HEIGHT, WIDTH, run_in_window
 
@@ -77,6 +78,22 @@ def test_a_new_user_takes_a_performance_to_an_exported_shot_on_a_small_screen(bl
     assert after[-20:] == pytest.approx(before[-20:])
     assert report["fix after tuning"] == pytest.approx(0.5, abs=0.1)
     assert report["imported"] == pytest.approx(after, abs=0.01)
+
+
+def test_a_phone_drives_the_sample_head_and_obs_gets_a_clean_view(blender, shared, window_zip, tmp_path):
+    with replaying(packets := real_packets(shared)) as port, MockStream() as stream:
+        report, printed = run_in_window(blender, "stream_through.py", [window_zip, str(port), stream.address], tmp_path)
+
+    assert "error" not in report, report["error"] + printed
+    assert "Traceback" not in printed
+    assert report["shown"] > 2
+    differences = abs(np.subtract.outer(report["recorded"], [slots_of(each)[23] for each in packets]))
+    assert max(differences.min(axis=0).max(), differences.min(axis=1).max()) < 1e-5
+    x, y, width, height = report["area"]
+    is_key = (cv2.imread(str(tmp_path / "clean.png"))[y : y + height, x : x + width] == (0, 255, 0)).all(axis=2)
+    assert is_key[8:-8, 8 : width // 5].all()  # where the toolbar and the camera's picture were
+    assert 0.5 < is_key.mean() < 0.9
+    assert report["after"] == report["before"]
 
 
 def test_a_character_is_framed_tested_and_given_an_expression(blender, shared, window_zip, tmp_path):
