@@ -78,7 +78,7 @@ def _order(arguments: Namespace) -> dict[str, Any]:
         "sequence_rate": arguments.fps or (scene_rate(scene) if _has_own_scene(arguments) else FALLBACK_RATE),
         "face": arguments.face,
         "model": str(arguments.model or (_scene_model(scene) if tracks else DEFAULT_MODEL)),
-        "profile": str(named_profile(arguments) or (chosen_profile(scene) if tracks else None) or ""),
+        "profile": str(named_profile(arguments) or (_scene_profile(scene) if tracks else None) or ""),
         "engine": arguments.engine or scene.face_puppet.engine.lower(),
         "gradient": arguments.gradient,
         "field_of_view": arguments.fov or scene.face_puppet.field_of_view,
@@ -120,6 +120,14 @@ def key_clip(tracked: TrackedClip, name: str, binding: Binding, start: int, mirr
     placed = PlacedTake(tracked.take, start, mirror, tracked.centre, clip=tracked.clip, has_sound=True)
     with silenced():  # Blender's sound library speaks of each file that it opens
         return add_take(with_scene_choices(placed, scene := bpy.context.scene), name, binding, scene).frames
+
+
+def _scene_profile(scene: bpy.types.Scene) -> Path | None:
+    try:
+        return chosen_profile(scene)
+    except PuppetError as error:
+        tell(f"{error}, so none is used; see --profile")
+        return None
 
 
 def _scene_model(scene: bpy.types.Scene) -> Path:

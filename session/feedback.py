@@ -16,12 +16,13 @@ class Notice(NamedTuple):
 
 
 TAB = "Face Puppet"  # in the 3D viewport's sidebar
+PANELS = {"UI", "TOOL_HEADER"}  # the regions that have our buttons
 PANEL_SECONDS = 1 / 15  # laying out the sidebar costs far more than a tick
 _drawn_at = {"panels": 0.0}
 
 
 def redraw_viewports() -> None:
-    _tag("WINDOW")
+    _tag({"WINDOW"})
 
 
 def redraw_panels(at_once: bool) -> None:
@@ -35,13 +36,13 @@ def redraw_panels(at_once: bool) -> None:
             bpy.app.timers.register(redraw_after_render)
     elif at_once or time.monotonic() - _drawn_at["panels"] > PANEL_SECONDS:
         _drawn_at["panels"] = time.monotonic()
-        _tag("UI", "TOOL_HEADER")
+        _tag(PANELS)
 
 
 def redraw_after_render() -> float | None:
     if is_rendering():
         return PANEL_SECONDS
-    _tag("UI", "TOOL_HEADER")
+    _tag(PANELS)
     return None
 
 
@@ -50,7 +51,7 @@ def cancel_redraw() -> None:
         bpy.app.timers.unregister(redraw_after_render)
 
 
-def _tag(*region_types: str) -> None:
+def _tag(region_types: set[str]) -> None:
     for window in bpy.context.window_manager.windows:
         for area in window.screen.areas:
             if area.type == "VIEW_3D":

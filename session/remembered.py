@@ -59,7 +59,7 @@ class Remembered:
             self._note(outputs=[each | {"host": each["host"].rpartition("@")[2]} for each in outputs])
 
     def recall(self, unsaved: bpy.types.PropertyGroup) -> None:
-        """Into the window manager's settings, which a file that opens may have reset. What is damaged is left out."""
+        """Into the window manager's settings, which a file that opens may have reset. A damaged output is unticked."""
         self._fields, self._recalling = {}, True
         try:
             self._fields = _read()
@@ -71,9 +71,11 @@ class Remembered:
         with suppress(TypeError):
             for fields in self._fields.get("outputs", ()):
                 output = unsaved.outputs.add()
-                for name in OUTPUT_FIELDS:
-                    with suppress(LookupError, OverflowError, TypeError, ValueError):
+                try:
+                    for name in OUTPUT_FIELDS:
                         setattr(output, name, fields[name])
+                except (LookupError, OverflowError, TypeError, ValueError):
+                    output.enabled = False
         self._recalling = False
 
     def _note(self, **changed: Any) -> None:

@@ -123,7 +123,7 @@ def test_during_a_render_samples_are_journalled_and_keys_wait(add_on, recording,
 
 def test_the_panels_wait_for_a_render_to_end_since_a_draw_could_leave_blender_read_only(live, monkeypatch):
     redrawn, rendering = [], [True]
-    monkeypatch.setattr(feedback, "_tag", redrawn.append)
+    monkeypatch.setattr(feedback, "_tag", redrawn.extend)
     monkeypatch.setattr(feedback, "is_rendering", lambda: rendering[0])
     next_sample()
     session.stop_live()

@@ -39,7 +39,8 @@ def test_a_session_leaves_no_picture_in_any_file(add_on, stream, tmp_path, monke
     assert not bpy.data.images
     face_puppet.unregister()
     written = {path.suffix: path.stat().st_size for path in tmp_path.rglob("*") if path.is_file()}
-    assert written.keys() == {".blend", ".csv", ".journal"}
+    assert written.keys() == {".blend", ".csv", ".journal", ".json"}
+    assert written[".json"] < 200  # the preferences
     assert written[".journal"] < len(stream.jpeg)
 
 

@@ -139,7 +139,7 @@ def test_preferences_of_format_1_give_the_camera_and_the_address(add_on, setting
     remembered.recall(unsaved := bpy.context.window_manager.face_puppet)
     remembered.camera_numbers, settings.source = {"Front": 0, "Side": 2}, "CAMERA"
     assert (source_description(bpy.context)["number"], unsaved.stream_url) == (2, fields["address"])
-    assert (unsaved.outputs[0].host, unsaved.outputs[0].port) == (HERE, 39539)
+    assert (unsaved.outputs[0].enabled, unsaved.outputs[0].host) == (False, HERE)
     settings.camera_index = 0
     assert source_description(bpy.context)["number"] == 0
 

@@ -1,5 +1,6 @@
 """The built zip in a real Blender window, under Xvfb. FACE_PUPPET_BLENDER names another Blender to use."""
 
+import shutil
 from pathlib import Path
 
 import cv2
@@ -97,7 +98,7 @@ def test_a_phone_drives_the_sample_head_and_obs_gets_a_clean_view(blender, share
 
 
 def test_a_character_is_framed_tested_and_given_an_expression(blender, shared, window_zip, tmp_path):
-    avatar = shared / "data/avatars/rb_female_adult_10.glb"
+    avatar = shutil.copy(shared / "data/avatars/rb_female_adult_10.glb", tmp_path)  # where any Blender can see it
     report, printed = run_in_window(blender, "check_character.py", [window_zip, avatar], tmp_path)
 
     assert "error" not in report, report["error"] + printed

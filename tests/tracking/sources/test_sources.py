@@ -81,7 +81,7 @@ def test_a_file_is_played_at_its_own_pace(tmp_path, monkeypatch):
     clock = [100.0]
     monkeypatch.setattr(live.time, "perf_counter", lambda: clock[-1])
     monkeypatch.setattr(live.time, "sleep", lambda seconds: clock.append(clock[-1] + seconds))
-    arrivals = [clock[-1] - 100 for _ in live.played_frames(Video(blank_video(tmp_path / "clip.avi")))]
+    arrivals = [clock[-1] - 100 for _ in live.in_real_time(Video(blank_video(tmp_path / "clip.avi")).frames())]
     assert arrivals == pytest.approx(np.arange(10) / 30, abs=1e-3)
 
 
