@@ -46,7 +46,7 @@ class VideoBake:
             return notice
         self.keyed, self.portraits = True, None if self._face else tracked.portraits
         crowd = tracked.clip and not self._face and tracked.clip.crowd
-        advice = f"{crowd.capitalize()}. Pick another under Takes" if crowd else ""
+        advice = f"{crowd.capitalize()}. Press a number to pick one" if crowd else ""
         return Notice(". ".join(filter(None, (notice.text, tracked.warning, advice))))
 
 

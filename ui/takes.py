@@ -121,7 +121,11 @@ def _draw_timing(layout: bpy.types.UILayout, record: Record) -> None:
     row.operator("face_puppet.show_reference", icon="FILE_MOVIE", depress=bool(reference_of(record)))
     if clip.sound_delay is not None:
         row.prop(record, "face_puppet_sound", icon="SOUND")
-    if clip.faces > 1:
+    draw_faces(layout, record)
+
+
+def draw_faces(layout: bpy.types.UILayout, record: Record) -> None:
+    if (clip := clip_of(record)) and clip.faces > 1:
         row = layout.row(align=True)
         row.label(text="Face")
         for face in range(1, clip.faces + 1):

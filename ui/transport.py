@@ -6,11 +6,12 @@ import bpy
 
 from ..session import session
 from ..session.connection import Connection
-from ..session.destination import scene_target
+from ..session.destination import scene_target, selected_take
 from ..session.feedback import Notice
 from ..session.live import Status
 from ..support.libraries import library_conflict
 from ..takes.network.endpoints import dropped_in_words
+from .takes import draw_faces
 from .widgets import SidebarPanel, clock, draw_notice
 
 STATUS_ICONS = {
@@ -84,6 +85,8 @@ class FACE_PUPPET_PT_transport(SidebarPanel):
             row.progress(factor=video_bake.pool.progress, text=f"Baking {video_bake.pool.progress:.0%}")
             row.operator("face_puppet.cancel_bake", text="", icon="X")
         draw_notice(self.layout, context, notice := session.keys_notice)
+        if session.portraits and (record := selected_take(context.scene)):  # since Takes may be out of view
+            draw_faces(self.layout, record)
         if notice.kept_take:
             button = self.layout.operator("face_puppet.bake_video", text="Bake Kept Take", icon="RECOVER_LAST")
             button.filepath = str(notice.kept_take)

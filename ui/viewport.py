@@ -63,7 +63,7 @@ def _draw_portraits() -> None:
     (left, right), ui_scale = clear_area(), bpy.context.preferences.system.ui_scale
     scale = min(ui_scale, SHARE * (right - left) / picture.shape[1])
     _portraits_drawer.draw(picture, ((left + right - scale * picture.shape[1]) / 2, MARGIN * ui_scale), scale, False)
-    draw_prompt("Pick a face under Takes", 20)
+    draw_prompt("Pick a face in the sidebar", 20)
 
 
 def register() -> None:

@@ -7,18 +7,23 @@ from types import SimpleNamespace
 from unittest.mock import MagicMock
 
 import bpy
+import numpy as np
 import pytest
 
 from face_puppet import ui
+from face_puppet.rig.animation.stored_takes import PlacedTake, store
 from face_puppet.session.cameras import camera_list
 from face_puppet.session.journals import journals
 from face_puppet.session.sources import SOURCE_KINDS
+from face_puppet.session.state import session
 from face_puppet.support.user_folder import user_folder
 from face_puppet.takes.channels import NAMES
+from face_puppet.takes.clip import Clip
 from face_puppet.takes.journal import Journal
 from face_puppet.takes.take import Sample
+from face_puppet.ui.transport import FACE_PUPPET_PT_transport
 from face_puppet.ui.tuning import FACE_PUPPET_PT_tuning
-from helpers.props import sample
+from helpers.props import make_take, sample
 from helpers.sessions import live, settings
 
 __all__ = ["live", "settings"]  # fixtures
@@ -58,6 +63,13 @@ def test_drawing_starts_no_process_and_deletes_no_journal(add_on, settings, monk
     assert shown >= {"Unsaved Takes", "Initialization", "Character", "Tuning", "Takes"}
     assert len(list(user_folder("journal").iterdir())) == 2
     assert not camera_list.fresh
+
+
+def test_the_faces_of_a_clip_are_offered_at_the_top_while_they_are_shown(settings):
+    settings.take = store(PlacedTake(make_take([0, 1]), 1, clip=Clip("two.mp4", faces=2)), "Two")
+    session.portraits = "Two", np.zeros((1, 2, 4), np.uint8)
+    buttons = drawn(FACE_PUPPET_PT_transport).operator.call_args_list
+    assert [call.kwargs["text"] for call in buttons if call.args[0] == "face_puppet.pick_face"] == ["1", "2"]
 
 
 def test_the_tuning_panel_has_one_line_for_every_channel(settings):
