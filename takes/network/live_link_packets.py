@@ -15,6 +15,8 @@ from .packets import LARGEST_VALUE, BadPacketError, Received
 VERSION, SLOTS, RATE, LARGEST = 6, 61, 60, 1024
 SUBJECT = b"FacePuppet"
 DEVICE = str(uuid.uuid5(uuid.NAMESPACE_OID, SUBJECT.decode())).upper().encode()  # some receivers need 36 characters
+# Programs that are built on PyLiveLinkFace always send this fraction, with a frame that is right only to the second.
+(FALSE_FRACTION,) = struct.unpack(">f", struct.pack(">i", 1056060032))
 _LENGTH, _CLOCK = struct.Struct(">i"), struct.Struct(">ifii")
 
 
@@ -47,9 +49,8 @@ class LiveLinkReader:
         if not abs(fraction) <= LARGEST_VALUE or (body and (body[0], len(body)) != (SLOTS, 1 + 4 * SLOTS)):
             raise BadPacketError
         values, self.name = _values(body[1:]) if body else NO_FACE, subject
-        return [
-            Received((frame + fraction) * denominator / numerator if min(numerator, denominator) > 0 else None, values)
-        ]
+        has_clock = min(numerator, denominator) > 0 and fraction != FALSE_FRACTION
+        return [Received((frame + fraction) * denominator / numerator if has_clock else None, values)]
 
 
 def _text(data: bytes) -> tuple[str, bytes]:

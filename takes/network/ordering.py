@@ -38,6 +38,9 @@ class _ClockCheck:
     def is_suspect(self) -> bool:
         return bool(self._doubts) and len(self._seen) < ON_TRIAL
 
+    def disbelieve(self) -> None:
+        self._doubts = MOST_DOUBTS
+
     def is_believed_after(self, stamp: float, arrival: float, values: Floats) -> bool:
         if self._doubts < MOST_DOUBTS and self._seen.get(stamp) != (content := values.tobytes()):
             is_wild = stamp in self._seen or (self._lead is not None and abs(stamp - arrival - self._lead) > WILD)
@@ -64,7 +67,7 @@ class Ordering:
         if frame.stamp is None or not self._clock.is_believed_after(frame.stamp, now, frame.values):
             waiting, self._waiting = sorted(self._waiting, key=lambda each: each.arrival), []
             for _, arrival, values in (*waiting, _Waiting(0, now, frame.values)):
-                yield self._sample(self._by_arrival(arrival), values, arrival)
+                yield self._sample(arrival, values, arrival)  # which undoes any lead that a false clock has won
             return
         last, new = self._last, _Waiting(frame.stamp, now, frame.values)
         is_stale = last and (new.stamp <= last.stamp or new.stamp + self._shift <= self._time)
@@ -103,8 +106,10 @@ class Ordering:
             yield self._pass_on(first, leaps)
 
     def _pass_on(self, frame: _Waiting, leaps: bool) -> Sample:
-        """After a leap, time goes on as the arrivals say."""
+        """After a leap, time goes on as the arrivals say. A clock that gains time by its leaps is false."""
         if leaps:
+            if self._time > frame.arrival + WILD:
+                self._clock.disbelieve()
             self._shift = max(self._by_arrival(frame.arrival), self._time + LEAST_STEP) - frame.stamp
         self._last, self._stuck_since = frame, math.inf
         return self._sample(frame.stamp + self._shift, frame.values, frame.arrival)

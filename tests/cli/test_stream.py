@@ -51,4 +51,5 @@ def test_what_another_program_sends_is_recorded_even_if_the_command_is_ended(tmp
             process.terminate()
         assert f"Receiving from {face.name} at {HERE}" in process.stdout.read()
     take = read_take(tmp_path / "take.csv")
-    assert (set(take["jaw_drop"][take.tracked]), take.seconds) == ({0.5}, pytest.approx(seconds, abs=0.4))
+    assert set(take["jaw_drop"][take.tracked]) == {0.5}
+    assert take.seconds == pytest.approx(seconds, abs=0.4)

@@ -175,6 +175,19 @@ def test_a_clock_that_misbehaves_leaves_the_take_as_long_as_it_was(frame_of):
     assert (len(late) > 90, max(late) < 0.1) == (True, True)
 
 
+@pytest.mark.parametrize("drift", range(-12, 13))
+def test_a_clock_whose_frames_wander_within_each_second_gains_no_more_than_that(drift):
+    frames = (
+        np.random.default_rng(drift + 12).integers(drift - 2, drift + 3, 480).cumsum() % 60 + np.arange(480) // 60 * 60
+    )
+    samples, _ = received([(n / 60, phone_packet(frame)) for n, frame in enumerate(frames)])
+    assert abs(samples[-1].time - 8) < 1
+
+
+def test_the_clock_of_pylivelinkface_is_not_used():
+    assert LiveLinkReader().read(PyLiveLinkFace().encode())[0].stamp is None
+
+
 def test_silence_and_a_packet_without_values_are_a_lost_face():
     frames = [*range(30), *range(150, 180)]
     samples, _ = received([(n / 60, phone_packet(n, has_face=n < 170)) for n in frames])
