@@ -47,7 +47,7 @@ def run(arguments: Namespace) -> int:
     with stored_properties():  # until the file is saved, or Blender would drop those of library overrides
         binding = _open(arguments)  # before the tracking, which takes long, since it may be refused
         clips = list(tracked_clips(sources, **_order(arguments)))
-        shots = [[clip] for clip in clips] if is_folder else [clips][: len(clips)]
+        shots = [[clip] for clip in clips] if is_folder or not clips else [clips]
         keyed = 0
         for number, shot in enumerate(shots):
             try:

@@ -34,9 +34,12 @@ def showing_of(record: Record, scene: bpy.types.Scene) -> tuple[range, Audition 
     later = [noted_frames(each, "keyed") for each in takes[takes.index(record) + 1 :]]
     is_covered = any(keyed and keyed[0] <= frames[-1] and keyed[-1] >= frames[0] for keyed in later)
     if composition:
-        shown = [each for each in takes[: takes.index(record)] if each in in_use(composition)]
-        composite = composite_of(composition, [*shown, record]) if is_covered or not placed.in_use else None
-        return frames, Audition(character, composite) if composite else None
+        if placed.in_use and not is_covered:
+            return frames, None
+        beneath = [each for each in in_use(composition) if each in takes[: takes.index(record)]]
+        composite = composite_of(composition, [*beneath, record])
+        assert composite
+        return frames, Audition(character, composite)
     first, last = (round(end) for end in layers_of(record)[0].span)  # the user may have slid a strip of 0.2.0
     if is_heard(record) and not is_covered:
         return range(first, last + 1), None
