@@ -30,12 +30,12 @@ def _between(low: float, high: float) -> Callable[[str], float]:
     return number
 
 
-def _ending_in(suffix: str) -> Callable[[str], Path]:
+def _ending_in(*suffixes: str) -> Callable[[str], Path]:
     """A slip of the hand then cannot overwrite the clip or a photo."""
 
     def path(text: str) -> Path:
-        if Path(text).suffix.lower() != suffix:
-            raise argparse.ArgumentTypeError(f"{text} does not end in {suffix}")
+        if Path(text).suffix.lower() not in suffixes:
+            raise argparse.ArgumentTypeError(f"{text} does not end in {' or '.join(suffixes)}")
         return Path(text)
 
     return path
@@ -102,6 +102,10 @@ def _parser() -> argparse.ArgumentParser:
     option("--fps", type=_between(*RATE_RANGE), metavar="N", help="default: that of a .blend, or else the first clip's")
     option("--mirror", action=argparse.BooleanOptionalAction, help="swap left and right")
 
+    option = command("rig", help="give a head the 52 ARKit shape keys, and bones if it has none").add_argument
+    option("head", type=Path, metavar="HEAD", help="a .blend, .glb, .vrm, .fbx or .obj of a head or a whole character")
+    option("--out", type=_ending_in(".blend", ".glb", ".fbx"), required=True, metavar="FILE.blend|.glb|.fbx")
+
     stream = command("stream", parents=[_tracker_options()], help="send a live face to other programs, or record it")
     option = stream.add_argument
     option("source", metavar="SOURCE", help="a camera's number, a stream, a clip, a take, or an ADDRESS to listen on")
@@ -139,7 +143,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     tolerate_any_name()
     arguments = _parser().parse_args(argv)
     try:
-        if arguments.command in {"demo", "bake"}:
+        if arguments.command in {"demo", "bake", "rig"}:
             load_blender()
         return int(import_module(f".{arguments.command}", __package__).run(arguments))
     except PuppetError as error:

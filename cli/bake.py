@@ -10,9 +10,9 @@ import numpy as np
 from ..rig.animation.editing import add_take
 from ..rig.animation.stored_takes import PlacedTake
 from ..rig.binding.binding import Binding
-from ..rig.blend_files import BLEND, save_blend, stored_properties
+from ..rig.blend_files import stored_properties
 from ..rig.character_files import open_character, open_sample_head
-from ..rig.delivery import KINDS, export_character
+from ..rig.delivery import OUTPUT_KINDS, write_character
 from ..rig.scene_settings import (
     chosen_model,
     chosen_profile,
@@ -33,7 +33,6 @@ from .clips import distinct_stems, tracked_clips
 from .terminal import say, silenced, tell
 from .trackers import named_profile
 
-OUTPUT_KINDS = {".blend": BLEND, **KINDS}
 USUAL_RATES = (24000 / 1001, 24, 25, 30000 / 1001, 30, 48, 50, 60000 / 1001, 60)
 
 
@@ -103,17 +102,10 @@ def _deliver(clips: list[tuple[Path, TrackedClip]], binding: Binding, out: Path,
         results.append(f"{path} -> {out}: keyed frames {frames[0]} to {frames[-1]} of {binding.name}")
     if results:
         with silenced():
-            _write(out, binding.root.find(), scene)
+            write_character(binding.root.find(), out, scene)
     for result in results:
         say(result)
     return len(results)
-
-
-def _write(out: Path, root: bpy.types.Object, scene: bpy.types.Scene) -> None:
-    if out.suffix.lower() == ".blend":
-        save_blend(out)
-    else:
-        export_character(root, out, scene)
 
 
 def key_clip(tracked: TrackedClip, name: str, binding: Binding, start: int, mirror: bool = False) -> range:

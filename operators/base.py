@@ -3,6 +3,7 @@
 import bpy
 
 from ..session import session
+from ..session.destination import scene_target
 from ..support.errors import PuppetError
 
 
@@ -12,6 +13,13 @@ def recording_obstacle() -> str:
 
 def posing_obstacle() -> str:
     return "Store or cancel the expression first" if session.posing else ""
+
+
+def chosen_objects(context: bpy.types.Context) -> list[bpy.types.Object]:
+    """The selection, with the active object first; or else the target, or an active object that is hidden."""
+    objects = context.view_layer.objects
+    selected = sorted(objects.selected, key=lambda part: part != objects.active)
+    return selected or [part for part in (scene_target(context.scene), objects.active) if part]
 
 
 class PuppetOperator(bpy.types.Operator):

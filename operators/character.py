@@ -13,6 +13,7 @@ from ..rig.character import Character, find_root
 from ..rig.mapping.matching import match
 from ..rig.mapping.model import Link
 from ..rig.mapping.presets import read_preset, write_preset
+from ..rig.mapping.sources import FACE_SHAPES
 from ..rig.mapping.stored import is_editable, load_mapping, remove_link, store_mapping, stored_for
 from ..rig.overrides import make_overrides, needs_overrides
 from ..rig.paths import RELATIVE_PATH, chosen_file, file_stem
@@ -20,8 +21,10 @@ from ..rig.sample_head import add_sample_head
 from ..session import session
 from ..session.destination import scene_target
 from ..support.errors import PuppetError, printable
-from .base import PuppetOperator, recording_obstacle
+from .base import PuppetOperator, chosen_objects, recording_obstacle
 from .framing import frame_face
+
+OFFER = "Generate Face Rig can give it a face that moves"
 
 
 class FACE_PUPPET_OT_add_sample_head(PuppetOperator):
@@ -82,7 +85,9 @@ class MappingOperator(PuppetOperator):
     def tell_result(self, root: bpy.types.Object) -> None:
         found = report(root)
         if not found.matched:
-            self.report({"WARNING"}, f"Nothing matched on {root.name}; choose its bones and add links under Mapping")
+            self.report({"WARNING"}, f"Nothing matched on {root.name}; add links under Mapping. {OFFER}")
+        elif found.shapes.isdisjoint(FACE_SHAPES):
+            self.report({"INFO"}, f"Bound {root.name}, which shows {found.coverage}. {OFFER}")
         elif found.unmatched or found.problems:
             self.report(
                 {"INFO"}, f"Bound {root.name}, which shows {found.coverage}; the Character panel says what is left"
@@ -99,17 +104,23 @@ class FACE_PUPPET_OT_bind(MappingOperator):
 
     @classmethod
     def obstacle(cls, context: bpy.types.Context) -> str:
-        return recording_obstacle() or ("" if _chosen(context) else "Select any part of a character")
+        return recording_obstacle() or ("" if chosen_objects(context) else "Select any part of a character")
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        parts, generate = chosen_objects(context), bpy.ops.face_puppet.generate_face_rig
+        if _drivable(parts) or not (Character(find_root(parts[0])).meshes and generate.poll()):
+            return self.execute(context)
+        generate("INVOKE_DEFAULT", reason=f"{parts[0].name} has no shape keys or bones. Generate them?")
+        return {"CANCELLED"}
 
     def run(self, context: bpy.types.Context) -> None:
-        parts = _chosen(context)
-        character = next(filter(_has_controls, (Character(find_root(part)) for part in parts)), None)
+        character = _drivable(parts := chosen_objects(context))
         if character is None and parts[0].instance_collection:
             raise PuppetError(
                 f"{parts[0].name} is an instance of a collection; if that is linked, press Make Overrides"
             )
         if character is None:
-            raise PuppetError(f"{parts[0].name} has no armature, shape keys or custom properties to drive")
+            raise PuppetError(f"{parts[0].name} has no armature, shape keys or custom properties to drive. {OFFER}")
         self.bind(character, context.scene)
         frame_face(context, character.root)
 
@@ -141,15 +152,12 @@ class FACE_PUPPET_OT_make_overrides(MappingOperator):
 
 def linked_part(context: bpy.types.Context) -> bpy.types.Object | None:
     """The active object or else the target, if it needs overrides."""
-    parts = dict.fromkeys(filter(None, (*_chosen(context)[:1], scene_target(context.scene))))
+    parts = dict.fromkeys(filter(None, (*chosen_objects(context)[:1], scene_target(context.scene))))
     return next(filter(needs_overrides, parts), None)
 
 
-def _chosen(context: bpy.types.Context) -> list[bpy.types.Object]:
-    """The selection, with the active object first; or else the target, or an active object that is hidden."""
-    objects = context.view_layer.objects
-    selected = sorted(objects.selected, key=lambda part: part != objects.active)
-    return selected or [part for part in (scene_target(context.scene), objects.active) if part]
+def _drivable(parts: list[bpy.types.Object]) -> Character | None:
+    return next(filter(_has_controls, (Character(find_root(part)) for part in parts)), None)
 
 
 def _has_controls(character: Character) -> bool:

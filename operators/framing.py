@@ -3,6 +3,7 @@
 import bpy
 import numpy as np
 
+from ..rig.anatomy.facing import Face
 from ..rig.binding.binding import face_in_world
 
 DISTANCE, DROP = 8.0, 0.5  # from the eyes, in distances between them
@@ -10,11 +11,20 @@ NEARER_THE_FACE, WIDER = 0.35, 1.3  # with a picture beside it, which the sideba
 
 
 def frame_face(context: bpy.types.Context, root: bpy.types.Object, beside: bpy.types.Object | None = None) -> None:
+    if _in_viewport(context):
+        context.view_layer.update()
+        look_at(context, face_in_world(root), beside)
+
+
+def _in_viewport(context: bpy.types.Context) -> bool:
+    return bool(context.area and context.area.type == "VIEW_3D")
+
+
+def look_at(context: bpy.types.Context, face: Face, beside: bpy.types.Object | None = None) -> None:
     """From the front, in the viewport where the button was pressed."""
-    if not (context.area and context.area.type == "VIEW_3D"):
+    if not _in_viewport(context):
         return
-    context.view_layer.update()
-    face, space = face_in_world(root), context.area.spaces.active
+    space = context.area.spaces.active
     view = space.region_3d
     view.view_perspective = "PERSP"
     view.view_rotation = face.axes.to_quaternion()

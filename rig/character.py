@@ -86,6 +86,11 @@ def _loose_with(part: bpy.types.Object) -> list[bpy.types.Object]:
     )
 
 
+def loose_within(head: bpy.types.Object) -> list[bpy.types.Object]:
+    """The meshes that lie in it, and that nothing carries."""
+    return [part for part in _loose_with(head) if _lies_in(part, head)]
+
+
 def _is_loose(part: bpy.types.Object) -> bool:
     return part.type == "MESH" and _carrier(part) is None
 
@@ -126,8 +131,7 @@ class Character:
             parts = [part for part in bpy.data.objects if part.type == "MESH" and self._carries(part)]
             parts += [part for part in _sliders_of(parts) if part not in parts]
         else:
-            loose = _loose_with(self.root) if _may_be_head(self.root) else []
-            inner = [part for part in loose if _lies_in(part, self.root)]
+            inner = loose_within(self.root) if _may_be_head(self.root) else []
             family = (part for top in (self.root, *inner) for part in (top, *top.children_recursive))
             parts = [part for part in family if part.type == "MESH"]
         return [part for part in parts if part.users_collection]

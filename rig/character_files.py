@@ -27,8 +27,14 @@ def open_sample_head() -> Binding:
 
 def open_character(path: Path) -> Binding:
     """Make the file the current one, and bind the character in it that has the most to drive."""
-    if path.suffix.lower() not in CHARACTER_SUFFIXES:
-        raise PuppetError(f"{path}: a character's file must be one of {', '.join(CHARACTER_SUFFIXES)}")
+    open_file(path, CHARACTER_SUFFIXES)
+    with stored_properties():
+        return _best_character(path)
+
+
+def open_file(path: Path, suffixes: tuple[str, ...]) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise PuppetError(f"{path}: a character's file must be one of {', '.join(suffixes)}")
     if not path.is_file():
         raise PuppetError(f"{path}: no such file")
     try:
@@ -37,8 +43,6 @@ def open_character(path: Path) -> Binding:
         raise PuppetError(f"{path}: cannot be opened: {error.strerror}") from error
     except RuntimeError as error:
         raise PuppetError(f"{path}: cannot be opened: {_advised(importers_cause(str(error)))}") from error
-    with stored_properties():
-        return _best_character(path)
 
 
 def _open(path: Path) -> None:
@@ -48,7 +52,9 @@ def _open(path: Path) -> None:
             bpy.ops.object.mode_set(mode="OBJECT")
         return
     _open_empty()
-    if suffix != ".fbx":
+    if suffix == ".obj":
+        bpy.ops.wm.obj_import(filepath=str(path))
+    elif suffix != ".fbx":
         import_gltf(path)
     elif "fbx_import" in dir(bpy.ops.wm):  # since Blender 4.5; it also reads text files and in-between shapes
         bpy.ops.wm.fbx_import(filepath=str(path))
@@ -79,6 +85,7 @@ def _best_character(path: Path) -> Binding:
             ranked.append((rank, binding))
     if not ranked:
         unknown = "nothing in it has ARKit-named shape keys, those of another known rig, or a head that can be turned"
+        unknown += "; face-puppet rig can give it those"
         raise PuppetError(f"{path}: {next(iter(refusals), unknown)}")
     return max(ranked, key=lambda entry: entry[0])[1]
 

@@ -6,13 +6,21 @@ import bpy
 
 from ..support.errors import PuppetError
 from ..support.files import FileKind, replacing
-from .blend_files import importers_cause
+from .blend_files import BLEND, importers_cause, save_blend
 from .character import Character, lineage
 
 KINDS = {
     ".glb": FileKind.beginning("a glTF file", b"glTF"),
     ".fbx": FileKind.beginning("an FBX file", b"Kaydara FBX|; FBX"),
 }
+OUTPUT_KINDS = {".blend": BLEND, **KINDS}
+
+
+def write_character(root: bpy.types.Object, path: Path, scene: bpy.types.Scene) -> None:
+    if path.suffix.lower() == ".blend":
+        save_blend(path)
+    else:
+        export_character(root, path, scene)
 
 
 def export_character(root: bpy.types.Object, path: Path, scene: bpy.types.Scene) -> None:

@@ -11,6 +11,7 @@ from .blender_busy import is_rendering
 from .cameras import camera_list
 from .feedback import cancel_redraw
 from .fix_watch import cancel_settling, fix_watch
+from .generation import generation
 from .journals import journals
 from .remembered import remembered
 from .state import session
@@ -27,6 +28,7 @@ def _on_main_thread() -> bool:
 def _before_loading(*_: object) -> None:
     session.shut_down("Another file was opened while recording")
     training_session.before_loading()
+    generation.shut_down()
 
 
 @persistent
@@ -130,6 +132,7 @@ def register() -> None:
 def unregister() -> None:
     camera_list.shut_down()
     training_session.shut_down()
+    generation.shut_down()
     session.shut_down("The add-on was closed while recording")
     cancel_redraw()
     cancel_settling()

@@ -14,6 +14,7 @@ EYE_REGRESSION = ASSETS / "eyes.npy"
 MOUTH_NETWORK = ASSETS / "mouth.onnx"
 CANDIDE_MAP = ASSETS / "candide3.toml"
 FACE_MOVEMENTS = ASSETS / "face_movements.npz"
+FACE_TEMPLATE = ASSETS / "face_template.npz"
 SAMPLE_CLIP = ASSETS / "sample_clip.mp4"
 
 

@@ -17,7 +17,17 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
 MANIFEST = "blender_manifest.toml"
-LAYERS = ("ui", "operators", "session", "rig", "worker", "tracking", "takes", "support")  # all but the command line
+LAYERS = (
+    "ui",
+    "operators",
+    "session",
+    "rig",
+    "worker",
+    "autorig",
+    "tracking",
+    "takes",
+    "support",
+)  # all but the command line
 CONTENTS = ("__init__.py", "LICENSE", "docs/credits.md", "assets", *LAYERS)
 FOR_TOOLS_ONLY = {"assets/third_party/iris_landmark.tflite", "assets/third_party/contents.txt"}
 WHEEL_CACHE = ROOT / "wheels"

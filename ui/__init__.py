@@ -8,6 +8,7 @@ from ..session import handlers
 from . import (
     character,
     fixes,
+    generation,
     initialization,
     mapping,
     preferences,
@@ -40,7 +41,7 @@ PANELS = (
     training,
     review,
 )
-CLASSES = tuple(cls for part in (settings, stored, preferences, operators, *PANELS) for cls in part.CLASSES)
+CLASSES = tuple(cls for part in (settings, stored, preferences, operators, generation, *PANELS) for cls in part.CLASSES)
 
 
 def register() -> None:

@@ -10,6 +10,7 @@ from ..session import session
 from ..session.destination import scene_target
 from ..session.feedback import Notice
 from ..support.errors import PuppetError
+from .generation import draw_generation
 from .widgets import SidebarPanel, draw_notice
 
 _latest: dict[tuple[int, int], BindingReport] = {}
@@ -40,6 +41,7 @@ class FACE_PUPPET_PT_character(SidebarPanel):
             context
         ):  # slow in a large scene
             buttons.operator("face_puppet.make_overrides", icon="LIBRARY_DATA_OVERRIDE")
+        draw_generation(buttons, context)
         self.fields(enabled=not session.recording).prop(settings, "target")
         if scene_target(context.scene):
             try:
@@ -55,7 +57,11 @@ class FACE_PUPPET_PT_character(SidebarPanel):
         column = self.layout.column(align=True)
         if not found.matched:
             draw_notice(
-                column, context, Notice("Nothing matched. Pose an expression, or add links under Mapping", failed=True)
+                column,
+                context,
+                Notice(
+                    "Nothing matched. Generate a face rig, pose an expression, or add links under Mapping", failed=True
+                ),
             )
         else:
             self._draw_test(column)

@@ -236,6 +236,9 @@ class UnsavedSettings(bpy.types.PropertyGroup):
     )
     outputs: CollectionProperty(type=OutputSettings)
     link: IntProperty(name="Link", description="Click a link to see it on the character", get=_link, set=_show_link)
+    mirror_markers: BoolProperty(
+        name="Mirror", description="Move a marker's twin on the other side of the face with it", default=True
+    )
     mirror_expression: BoolProperty(
         name="Mirror", description="Make the other side of the face from the one that you pose", default=True
     )

@@ -8,6 +8,7 @@ from ..session.destination import selected_take
 from ..session.training import training_session
 from ..session.training_jobs import CaptureJob, TrainingJob
 from .drawing import PictureDrawer, clear_area, draw_prompt, shows_overlays
+from .generation import draw_marker_labels
 from .widgets import clock
 
 MARGIN = 12  # pixels, at a scale of 1
@@ -25,6 +26,7 @@ def _draw() -> None:
     _draw_camera()
     _draw_training()
     _draw_portraits()
+    draw_marker_labels()
     if (recording := session.recording) and recording.countdown:
         draw_prompt(str(recording.countdown), 120)
     elif recording:

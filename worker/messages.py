@@ -1,7 +1,7 @@
 """What Blender and the worker say to each other: two lengths, then JSON, then raw bytes.
 
 To the worker:
-    a job and its arguments, always first: see jobs.py and training_jobs.py
+    a job and its arguments, always first: see jobs.py, generation_job.py and training_jobs.py
     tuning (the fields of a Tuning): use it from the next sample on
     outputs (endpoints, online): send the tuned samples to these from now on, and to no others
     clip (the arguments of `track_file`): track it next

@@ -6,11 +6,10 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from ..armatures import add_vertex_group
 from .geometry import Part
 from .palette import TINT, Paint, new_material
 from .skeleton import to_metres
-
-_WEIGHT_STEPS = 200
 
 
 def add_mesh(name: str, part: Part, armature: bpy.types.Object, units: Sequence[str] = ()) -> bpy.types.Object:
@@ -47,8 +46,4 @@ def add_mesh(name: str, part: Part, armature: bpy.types.Object, units: Sequence[
 def _add_weights(child: bpy.types.Object, part: Part) -> None:
     head = np.ones(part.shapes.shape[1]) - sum(part.weights.values())
     for bone, weights in {"head": head, **part.weights}.items():
-        group = child.vertex_groups.new(name=bone)
-        # Blender takes one weight for each call, so equal weights go in together.
-        steps = np.round(weights * _WEIGHT_STEPS)
-        for step in np.unique(steps[steps > 0]):
-            group.add(np.flatnonzero(steps == step).tolist(), step / _WEIGHT_STEPS, "REPLACE")
+        add_vertex_group(child, bone, weights)

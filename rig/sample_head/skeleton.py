@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 
 from ...support.arrays import Floats
+from ..armatures import editing_bones, new_armature
 from .geometry import SIDES, ramp
 from .makehuman import Human
 
@@ -33,20 +34,10 @@ def add_armature(context: bpy.types.Context, human: Human) -> bpy.types.Object:
         "head": ("neck", _HEAD_JOINT, np.add(_HEAD_JOINT, (0, 0, 150))),
         **{f"eye.{side}": ("head", human.eye_centre(side), human.eye_centre(side) - (0, 14, 0)) for side in SIDES},
     }
-    armature = bpy.data.objects.new("Sample Head", bpy.data.armatures.new("Sample Head"))
-    armature.data.display_type = "STICK"
-    if context.mode != "OBJECT":
-        bpy.ops.object.mode_set(mode="OBJECT")
-    # Any other selected armature would enter Edit mode too.
-    for other in list(context.view_layer.objects.selected):
-        other.select_set(False)
-    context.collection.objects.link(armature)
-    armature.select_set(True)
-    context.view_layer.objects.active = armature
-    bpy.ops.object.mode_set(mode="EDIT")
-    for name, (parent, head, tail) in joints.items():
-        bone = armature.data.edit_bones.new(name)
-        bone.head, bone.tail = to_metres(np.array([head, tail]))
-        bone.parent = armature.data.edit_bones[parent] if parent else None
-    bpy.ops.object.mode_set(mode="OBJECT")
+    armature = new_armature("Sample Head", context.collection)
+    with editing_bones(context, armature) as bones:
+        for name, (parent, head, tail) in joints.items():
+            bone = bones.new(name)
+            bone.head, bone.tail = to_metres(np.array([head, tail]))
+            bone.parent = bones[parent] if parent else None
     return armature

@@ -10,7 +10,7 @@ from face_puppet.takes.columns import COLUMNS, from_columns
 from face_puppet.takes.take import Take
 
 CHECKOUT = Path(__file__).resolve().parents[2]
-LAYERS = ("ui", "operators", "cli", "session", "rig", "worker", "tracking", "takes", "support")
+LAYERS = ("ui", "operators", "cli", "session", "rig", "worker", "autorig", "tracking", "takes", "support")
 WITHOUT_BLENDER = LAYERS[LAYERS.index("worker") :]
 
 

@@ -1,0 +1,80 @@
+"""The blink, which is made to measure: a borrowed one never quite shuts. Lengths are in widths of the eye."""
+
+import numpy as np
+from scipy import ndimage
+
+from ..support.arrays import Floats
+from .eyes import Socket
+from .mesh import ramp
+from .raster import rasterise
+
+THICKNESS = 0.1  # of a lid's edge, all of which moves as one
+REACH = 0.4  # up the skin from that edge
+OVERLAP = 0.035  # since a Subdivision modifier draws the lids apart again
+MAX_LIFT = 0.05
+CLEARANCE = 0.02  # over the eyeball
+
+
+def blink(socket: Socket) -> Floats:
+    """(vertices, 3) the offsets of the socket's skin, in its own space. The upper lid swings about the eye's middle."""
+    skin, opening, width = socket.skin, socket.opening, socket.opening.width
+    x, y, z = skin.points.T
+    above, below = opening.upper.distances(skin).clip(0, 9), opening.lower.distances(skin).clip(0, 9)
+    reach = max(REACH * width, 0.6 * socket.height) + THICKNESS * width
+    share = ramp(above, reach, 0.5 * THICKNESS * width)
+    free = (above > THICKNESS * width) & (above < 1.2 * reach) & (above < below)
+    if opening.sealed:  # the eye itself is folded away against the lower lid
+        on_lid = y > opening.upper.height(x)
+        share = np.where(on_lid, share, ((y - opening.lower.height(x)) / (opening.gap(x) + 1e-9)).clip(0, 1))
+        share *= ramp(z - opening.upper.depth(x), -width, -0.5 * width)
+        free &= on_lid
+    else:
+        share *= ramp(below / (above + below + 1e-9), 0.35, 0.65)
+    _, height, depth = socket.turn @ socket.pivot
+    depth = min(depth, opening.upper.middle[2] - 0.3 * width)
+    swing, growth = (share * each for each in _closing(socket, height, depth))
+    swing, growth = (skin.smoothed(each, free, max(0.15 * width, 0.3 * socket.height)) for each in (swing, growth))
+    # What lies deep in the socket has no ball to go round.
+    arm = (z - depth).clip(0) + 1j * (y - height)
+    moved = arm * ((1 + growth) * np.exp(-1j * swing) - 1) * ramp(z - depth, -0.2 * width, 0.1 * width)
+    offsets = np.column_stack([0 * x, moved.imag, moved.real])
+    if socket.ball.hit.any() and not opening.sealed:
+        _cover_ball(socket, offsets, ramp(-moved.imag, 0, 0.3 * socket.height), share)
+    return offsets
+
+
+def _closing(socket: Socket, height: float, depth: float) -> tuple[Floats, Floats]:
+    """For each vertex's X: the angle about an axis there, and the gain in radius, that land one lid on the other."""
+    opening, width = socket.opening, socket.opening.width
+    x = opening.ends[:, 0].mean() + width * np.linspace(-0.8, 0.8, 161)
+    gap = np.maximum(opening.gap(x), ndimage.gaussian_filter1d(opening.gap(x), 5))
+    fall = 0.97 * gap if opening.sealed else gap + OVERLAP * width * np.sqrt(gap / socket.height)
+    upper, lower = (
+        (ndimage.gaussian_filter1d(margin.depth(x), 8) - depth).clip(0.15 * width)
+        for margin in (opening.upper, opening.lower)
+    )
+    start = upper + 1j * (opening.upper.height(x) - height)
+    landing = (lower - upper).clip(-0.3 * width, 0.3 * width) + CLEARANCE * width
+    turn = 1 + (landing * ramp(gap, 0, 0.7 * socket.height) - 1j * fall) / start
+    own = socket.skin.points[:, 0]
+    return np.interp(own, x, -np.angle(turn)), np.interp(own, x, np.abs(turn) - 1)
+
+
+def _cover_ball(socket: Socket, offsets: Floats, moving: Floats, share: Floats) -> None:
+    """A shape key moves in a straight line, and a coarse lid is flat between its vertices. Both cut into a ball."""
+    skin, ball, opening, width = socket.skin, socket.ball, socket.opening, socket.opening.width
+    grid, lid = ball.grid, skin.triangles[moving[skin.triangles].max(axis=1) > 0]
+    beside = np.abs(grid.x - opening.ends[:, 0].mean()) > 0.47 * width
+    for weight in (1, 1, 0.7, 0.4, 1, 1, 1):
+        raster = rasterise(skin.points + weight * offsets, lid, grid)
+        edge = opening.upper.height(grid.x) - weight * opening.gap(grid.x) + (1.05 - weight) * 0.4 * socket.height
+        lacking = np.where(raster.hit, ball.depth - raster.filled_depth(), -1) + CLEARANCE * width
+        pierced = (lacking > CLEARANCE * width / 2) & (lacking < 0.35 * width) & (grid.y[:, None] > edge) & ~beside
+        if pierced.any():
+            push = np.zeros(len(moving))
+            np.maximum.at(push, raster.corners[pierced], lacking[pierced, None] / weight)
+            # As one broad swelling, or the lid would be lumpy.
+            broad = skin.smoothed(skin.smoothed(push, moving > 0, 0.2 * width), moving > 0, 0.2 * width) * moving
+            broad = (broad * np.median((push / (broad + 1e-9))[push > 0])).clip(0, push.max())
+            # The shut lid must hide the ball, with its edge on the other lid. Half shut, it does what it can.
+            offsets[:, 2] += broad * (1 - 0.6 * share**4) if weight == 1 else broad.clip(0, MAX_LIFT * width)

@@ -1,0 +1,86 @@
+"""The rim of an eye or a mouth, as it is seen from the front."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from ..support.arrays import Bools, Floats, Ints
+from .mesh import Mesh, ramp
+from .raster import Raster
+
+
+@dataclass(frozen=True)
+class Margin:
+    """Places along the edge of a lid or a lip, with X rising."""
+
+    corners: Ints  # (places, 3) the skin's vertices around each
+    weights: Floats  # (places, 3)
+    places: Floats  # (places, 3)
+
+    @classmethod
+    def at(cls, skin: Mesh, raster: Raster, rows: Ints, columns: Ints) -> "Margin":
+        """At these pixels, or at the nearest that show skin."""
+        nearest = ndimage.distance_transform_edt(~raster.hit, return_distances=False, return_indices=True)
+        pixels = tuple(nearest[:, rows.clip(0, raster.grid.rows - 1), columns])
+        corners, weights = raster.corners[pixels], raster.weights[pixels]
+        depths = (weights * skin.points[corners, 2]).sum(axis=1)
+        flat = ndimage.gaussian_filter1d(raster.grid.y[pixels[0]], 1.5, mode="nearest")
+        return cls(corners, weights, np.column_stack([raster.grid.x[columns], flat, depths]))
+
+    @property
+    def middle(self) -> Floats:
+        return np.asarray(self.places[len(self.places) // 2])
+
+    def height(self, x: Floats) -> Floats:
+        return np.interp(x, self.places[:, 0], self.places[:, 1])
+
+    def depth(self, x: Floats) -> Floats:
+        return np.interp(x, self.places[:, 0], ndimage.median_filter(self.places[:, 2], 7, mode="nearest"))
+
+    def distances(self, skin: Mesh) -> Floats:
+        return skin.distances(self.places, self.corners)
+
+
+@dataclass(frozen=True)
+class Opening:
+    upper: Margin
+    lower: Margin
+    sealed: bool  # the two are one surface with what lies between them
+
+    @classmethod
+    def around(cls, skin: Mesh, raster: Raster, hole: Bools) -> "Opening":
+        """The skin's pixels just above and below those of a hole."""
+        columns = np.flatnonzero(hole.any(axis=0))
+        top, bottom = hole[:, columns].argmax(axis=0) - 1, len(hole) - hole[::-1, columns].argmax(axis=0)
+        return cls(Margin.at(skin, raster, top, columns), Margin.at(skin, raster, bottom, columns), False)
+
+    @classmethod
+    def drawn(cls, skin: Mesh, raster: Raster, ends: Floats, top: Floats, bottom: Floats) -> "Opening":
+        """Arcs between two markers, through two others."""
+        (start, end), x = ends[np.argsort(ends[:, 0])], raster.grid.x
+        columns = np.flatnonzero((x >= start[0]) & (x <= end[0]))
+        across = np.linspace(-1, 1, len(columns))
+        margins = []
+        for middle in (top, bottom):
+            heights = np.linspace(start[1], end[1], len(columns))
+            heights += (middle[1] - (start[1] + end[1]) / 2) * (1 - across**2) ** 0.85
+            margins.append(Margin.at(skin, raster, *raster.grid.cells(np.column_stack([x[columns], heights]))))
+        return cls(margins[0], margins[1], True)
+
+    @property
+    def ends(self) -> Floats:
+        """(2, 3) its corners."""
+        return np.asarray(self.upper.places[[0, -1]] + self.lower.places[[0, -1]]) / 2
+
+    @property
+    def width(self) -> float:
+        return float(np.ptp(self.upper.places[:, 0]))
+
+    def line(self, x: Floats) -> Floats:
+        return np.asarray(self.upper.height(x) + self.lower.height(x)) / 2
+
+    def gap(self, x: Floats) -> Floats:
+        """Which dies away just past the corners."""
+        beyond = np.abs(x - self.ends[:, 0].mean()) / self.width - 0.5
+        return np.asarray((self.upper.height(x) - self.lower.height(x)).clip(0) * ramp(beyond, 0.08, 0))

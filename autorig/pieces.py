@@ -1,0 +1,56 @@
+"""The connected pieces of a figure, and which of them is the skin."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..support.arrays import Bools, Floats, Ints
+from .mesh import Mesh
+from .raster import Grid, fragments
+
+COVERING = 0.35  # a beard, a fringe or a lens stands no further than this before the skin
+
+
+def skin_island(mesh: Mesh, features: Floats) -> int:
+    """The piece that fills most of the box around a face's features, at the front or just behind it; or else -1."""
+    low, high = features.min(axis=0), features.max(axis=0)
+    grid = Grid.around((low + high) / 2, high[0] - low[0], high[1] - low[1], 48)
+    found = fragments(mesh.points, mesh.triangles, grid)
+    front = np.full(grid.rows * grid.columns, -np.inf)
+    near = (found.depth < high[2] + 2 * COVERING) & (found.depth > low[2] - 2 * COVERING)
+    np.maximum.at(front, found.pixel[near], found.depth[near])
+    near &= found.depth > front[found.pixel] - COVERING
+    covered = np.unique([mesh.islands[mesh.triangles[found.triangle[near], 0]], found.pixel[near]], axis=1)
+    return int(np.bincount(covered[0]).argmax()) if near.any() else -1
+
+
+class Pieces:
+    """Figures for each piece from (vertices, ...) values, all at once, since hair may be thousands."""
+
+    def __init__(self, mesh: Mesh) -> None:
+        self.mesh, self.of = mesh, mesh.islands
+        self.counts = np.bincount(self.of)
+        self._order, self._starts = np.argsort(self.of, kind="stable"), self.counts.cumsum() - self.counts
+
+    def least(self, values: Floats) -> Floats:
+        return np.asarray(np.minimum.reduceat(values[self._order], self._starts))
+
+    def greatest(self, values: Floats) -> Floats:
+        return -self.least(-values)
+
+    def mean(self, values: Floats | Bools) -> Floats:
+        return np.asarray((np.add.reduceat(values[self._order].astype(float), self._starts).T / self.counts).T)
+
+    def middle(self, points: Floats) -> Floats:
+        return (self.least(points) + self.greatest(points)) / 2
+
+    @cached_property
+    def sizes(self) -> Floats:
+        """The longest side of each one's box."""
+        return np.asarray((self.greatest(self.mesh.points) - self.least(self.mesh.points)).max(axis=1))
+
+    def vertices(self, chosen: Bools) -> Ints:
+        return np.flatnonzero(chosen[self.of])
+
+    def triangles(self, chosen: Bools) -> Ints:
+        return self.mesh.triangles.compress(chosen[self.of[self.mesh.triangles[:, 0]]], axis=0)
