@@ -26,7 +26,7 @@ from .raster import Grid, Raster, rasterise
 SEARCH_PIXELS = 512
 CLOSE_UP = Grid.around(np.array([0, -0.5]), 4.4, 4.4, 320)  # in face space
 FACE_SQUARE = Square(159.5, 159.5, 300)
-MIN_PRESENCE = 5.0
+MIN_PRESENCE = 12.0  # a face gets about 25, and up to 8 when it is upside down
 MAX_MISFIT = 0.11  # between the cast landmarks and the average face's, in face space
 MAX_TRIES = 40  # of things that the detector takes for a face
 ZOOM, ENDS = 0.3, 6  # of the figure's size; and how many of its ends are looked at so closely
@@ -88,7 +88,7 @@ class _Finder:
             return self._view(space, Grid.around(np.zeros(2), 1, 1, SEARCH_PIXELS), self._shown, 0.008)
 
         looks = [(each, zoomed) for zoomed in (False, True) for each in directions]
-        looks.sort(key=lambda look: look[0] != directions[0])
+        looks.sort(key=lambda look: (look[0] != directions[0], np.count_nonzero(look[0]) > 1))
         for count, (direction, zoomed) in enumerate(looks):
             view = view_from(direction)
             middles = view.raster.grid.to_pixels(view.space.enter(ends if zoomed else centre[None]))

@@ -11,7 +11,9 @@ from .raster import rasterise
 THICKNESS = 0.1  # of a lid's edge, all of which moves as one
 REACH = 0.4  # up the skin from that edge
 OVERLAP = 0.035  # since a Subdivision modifier draws the lids apart again
-MAX_LIFT = 0.05
+MAX_BULGE = 0.14  # of an eyeball, past its lids; a human one stays well behind this
+FANNING = 1.2
+MAX_LIFT = 0.05  # of a lid that is half shut
 CLEARANCE = 0.02  # over the eyeball
 
 
@@ -22,6 +24,9 @@ def blink(socket: Socket) -> Floats:
     above, below = opening.upper.distances(skin).clip(0, 9), opening.lower.distances(skin).clip(0, 9)
     reach = max(REACH * width, 0.6 * socket.height) + THICKNESS * width
     share = ramp(above, reach, 0.5 * THICKNESS * width)
+    share *= ramp(
+        z - opening.upper.depth(x), 0.3 * reach + 0.1 * width, 0.04 * width
+    )  # not the brow that hangs over it
     free = (above > THICKNESS * width) & (above < 1.2 * reach) & (above < below)
     if opening.sealed:  # the eye itself is folded away against the lower lid
         on_lid = y > opening.upper.height(x)
@@ -32,8 +37,11 @@ def blink(socket: Socket) -> Floats:
         share *= ramp(below / (above + below + 1e-9), 0.35, 0.65)
     _, height, depth = socket.turn @ socket.pivot
     depth = min(depth, opening.upper.middle[2] - 0.3 * width)
-    swing, growth = (share * each for each in _closing(socket, height, depth))
-    swing, growth = (skin.smoothed(each, free, max(0.15 * width, 0.3 * socket.height)) for each in (swing, growth))
+    # Above its edge a lid fans out, past the eye's corners.
+    middle = opening.ends[:, 0].mean()
+    fanned = middle + (x - middle) / (1 + FANNING * above / width * (not opening.sealed))
+    swing, growth = (share * each for each in _closing(socket, fanned, height, depth))
+    swing, growth = (skin.smoothed(each, free, max(0.08 * width, 0.25 * socket.height)) for each in (swing, growth))
     # What lies deep in the socket has no ball to go round.
     arm = (z - depth).clip(0) + 1j * (y - height)
     moved = arm * ((1 + growth) * np.exp(-1j * swing) - 1) * ramp(z - depth, -0.2 * width, 0.1 * width)
@@ -43,8 +51,15 @@ def blink(socket: Socket) -> Floats:
     return offsets
 
 
-def _closing(socket: Socket, height: float, depth: float) -> tuple[Floats, Floats]:
-    """For each vertex's X: the angle about an axis there, and the gain in radius, that land one lid on the other."""
+def retreat(socket: Socket) -> float:
+    """How far a bulging eyeball sinks in a blink. A lid that moves in a straight line could not get round it."""
+    opening, middle = socket.opening, socket.opening.upper.middle[:1]
+    bulge = socket.ball.depth.max() - (opening.upper.depth(middle) + opening.lower.depth(middle)).item() / 2
+    return float(bulge) if bulge > MAX_BULGE * opening.width and not opening.sealed else 0.0
+
+
+def _closing(socket: Socket, own: Floats, height: float, depth: float) -> tuple[Floats, Floats]:
+    """For each of these X: the angle about an axis there, and the gain in radius, that land one lid on the other."""
     opening, width = socket.opening, socket.opening.width
     x = opening.ends[:, 0].mean() + width * np.linspace(-0.8, 0.8, 161)
     gap = np.maximum(opening.gap(x), ndimage.gaussian_filter1d(opening.gap(x), 5))
@@ -54,27 +69,31 @@ def _closing(socket: Socket, height: float, depth: float) -> tuple[Floats, Float
         for margin in (opening.upper, opening.lower)
     )
     start = upper + 1j * (opening.upper.height(x) - height)
-    landing = (lower - upper).clip(-0.3 * width, 0.3 * width) + CLEARANCE * width
+    landing = (lower - upper).clip(-0.08 * width, 0.3 * width) + CLEARANCE * width
     turn = 1 + (landing * ramp(gap, 0, 0.7 * socket.height) - 1j * fall) / start
-    own = socket.skin.points[:, 0]
     return np.interp(own, x, -np.angle(turn)), np.interp(own, x, np.abs(turn) - 1)
 
 
 def _cover_ball(socket: Socket, offsets: Floats, moving: Floats, share: Floats) -> None:
     """A shape key moves in a straight line, and a coarse lid is flat between its vertices. Both cut into a ball."""
     skin, ball, opening, width = socket.skin, socket.ball, socket.opening, socket.opening.width
-    grid, lid = ball.grid, skin.triangles[moving[skin.triangles].max(axis=1) > 0]
+    grid = ball.grid
     beside = np.abs(grid.x - opening.ends[:, 0].mean()) > 0.47 * width
     for weight in (1, 1, 0.7, 0.4, 1, 1, 1):
-        raster = rasterise(skin.points + weight * offsets, lid, grid)
+        raster = rasterise(skin.points + weight * offsets, skin.triangles, grid)
         edge = opening.upper.height(grid.x) - weight * opening.gap(grid.x) + (1.05 - weight) * 0.4 * socket.height
-        lacking = np.where(raster.hit, ball.depth - raster.filled_depth(), -1) + CLEARANCE * width
+        lacking = (
+            np.where(raster.hit, ball.depth - weight * retreat(socket) - raster.filled_depth(), -1) + CLEARANCE * width
+        )
         pierced = (lacking > CLEARANCE * width / 2) & (lacking < 0.35 * width) & (grid.y[:, None] > edge) & ~beside
-        if pierced.any():
-            push = np.zeros(len(moving))
-            np.maximum.at(push, raster.corners[pierced], lacking[pierced, None] / weight)
+        pierced &= raster.interpolated(moving) > 0.3
+        push = np.zeros(len(moving))
+        np.maximum.at(push, raster.corners[pierced], lacking[pierced, None] / weight)
+        if (push := push * moving).any():
             # As one broad swelling, or the lid would be lumpy.
             broad = skin.smoothed(skin.smoothed(push, moving > 0, 0.2 * width), moving > 0, 0.2 * width) * moving
-            broad = (broad * np.median((push / (broad + 1e-9))[push > 0])).clip(0, push.max())
+            broad *= push.max() / broad.max()
             # The shut lid must hide the ball, with its edge on the other lid. Half shut, it does what it can.
-            offsets[:, 2] += broad * (1 - 0.6 * share**4) if weight == 1 else broad.clip(0, MAX_LIFT * width)
+            offsets[:, 2] += (
+                broad * (1 - 0.6 * share**4) if weight == 1 else broad * min(MAX_LIFT * width / push.max(), 1)
+            )

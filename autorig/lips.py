@@ -80,7 +80,7 @@ def _with_sides(skin: Mesh, opening: Opening, under: Floats) -> Mouth:
     is_plain = ((off_line > 3 * SURE) & (lead > SURE)) | ((off_line > 0.2) & (lead > -0.2))
     unsure = (lining | (near & ~seen & (rim < 4 * SURE * width))) & ~is_plain
     lowness = skin.smoothed((under > 0).astype(float), unsure)
-    inwardness = np.where(lining, np.minimum(rim, outside + SURE * width), 0)
+    inwardness = np.where(lining, np.maximum(outside - SURE * width, 1e-6), 0)
     return Mouth(opening, ramp(lowness, 0.3, 0.7), inwardness)
 
 

@@ -9,6 +9,8 @@ from ..support.arrays import Bools, Floats, Ints
 from .mesh import Mesh, ramp
 from .raster import Raster
 
+CREST_SHARE = 11  # a crest is sought over the picture's width divided by this
+
 
 @dataclass(frozen=True)
 class Margin:
@@ -17,6 +19,7 @@ class Margin:
     corners: Ints  # (places, 3) the skin's vertices around each
     weights: Floats  # (places, 3)
     places: Floats  # (places, 3)
+    crests: Floats  # (places,) the Z of the lid's or the lip's front, since a place may be on its inner wall
 
     @classmethod
     def at(cls, skin: Mesh, raster: Raster, rows: Ints, columns: Ints) -> "Margin":
@@ -26,7 +29,8 @@ class Margin:
         corners, weights = raster.corners[pixels], raster.weights[pixels]
         depths = (weights * skin.points[corners, 2]).sum(axis=1)
         flat = ndimage.gaussian_filter1d(raster.grid.y[pixels[0]], 1.5, mode="nearest")
-        return cls(corners, weights, np.column_stack([raster.grid.x[columns], flat, depths]))
+        crests = ndimage.maximum_filter1d(raster.depth, raster.grid.columns // CREST_SHARE | 1, axis=0)[pixels]
+        return cls(corners, weights, np.column_stack([raster.grid.x[columns], flat, depths]), crests)
 
     @property
     def middle(self) -> Floats:
@@ -36,7 +40,7 @@ class Margin:
         return np.interp(x, self.places[:, 0], self.places[:, 1])
 
     def depth(self, x: Floats) -> Floats:
-        return np.interp(x, self.places[:, 0], ndimage.median_filter(self.places[:, 2], 7, mode="nearest"))
+        return np.interp(x, self.places[:, 0], ndimage.median_filter(self.crests, 7, mode="nearest"))
 
     def distances(self, skin: Mesh) -> Floats:
         return skin.distances(self.places, self.corners)
@@ -71,14 +75,14 @@ class Opening:
     @property
     def ends(self) -> Floats:
         """(2, 3) its corners."""
-        return np.asarray(self.upper.places[[0, -1]] + self.lower.places[[0, -1]]) / 2
+        return np.asarray((self.upper.places[[0, -1]] + self.lower.places[[0, -1]]) / 2)
 
     @property
     def width(self) -> float:
         return float(np.ptp(self.upper.places[:, 0]))
 
     def line(self, x: Floats) -> Floats:
-        return np.asarray(self.upper.height(x) + self.lower.height(x)) / 2
+        return np.asarray((self.upper.height(x) + self.lower.height(x)) / 2)
 
     def gap(self, x: Floats) -> Floats:
         """Which dies away just past the corners."""

@@ -8,8 +8,8 @@ from ..takes.channels import FULL_GAZE, SHAPES
 from .clearance import forward_push
 from .followers import Followers, find_facial_hair, find_lashes
 from .head import Head
-from .lids import blink
-from .markers import SIDES
+from .lids import blink, retreat
+from .markers import AVERAGE, SIDES, row
 from .mesh import ramp
 from .raster import Grid, rasterise
 from .teeth import find_mouth_parts
@@ -18,6 +18,8 @@ from .template import Template, influence
 LOOKS = {"Up": (-1, 0), "Down": (1, 0), "Out": (0, 1), "In": (0, -1)}  # turns of the left eye about X and Y
 LASH_SWING = 1.6  # how far a lash's tip falls, for its length, as the lid's edge falls by the eye's width
 BITE = 0.12  # how far the front teeth are behind the lips' line
+TEMPLATE_BITE = AVERAGE[row("lip_line")] - (0, 0, BITE)
+JAW_LENGTH = 1.15  # from the hinge to the front teeth
 TONGUE_OUT, TONGUE_JAW = 0.25, 0.3  # past the lips; and how far the jaw opens to let it
 
 
@@ -78,8 +80,10 @@ class Shaper:
             moves = lashes.weights @ skin
             moves[:, 1] *= 1 + LASH_SWING * lashes.reach[:, 2].clip(0) / socket.opening.width
             offsets[lashes.vertices] = moves
-            if way := LOOKS.get(name.removeprefix("eyeLook").removesuffix(side)):
-                ball = head.pieces.vertices(socket.ball_pieces)
+            ball = head.pieces.vertices(socket.ball_pieces)
+            if name == f"eyeBlink{side}":
+                offsets[ball] = -retreat(socket) * socket.turn[2]
+            elif way := LOOKS.get(name.removeprefix("eyeLook").removesuffix(side)):
                 turn = Rotation.from_rotvec(FULL_GAZE * np.array([way[0], way[1] * SIDES[side], 0]), degrees=True)
                 offsets[ball] = (head.mesh.points[ball] - socket.pivot) @ (turn.as_matrix() - np.eye(3)).T
         return offsets
@@ -95,15 +99,24 @@ class Shaper:
             if socket.ball.hit.any() and (own := offsets[socket.vertices] @ socket.turn.T).any():
                 push = forward_push(socket.skin.points, own, socket.ball, 0.04 * socket.opening.width)
                 offsets[socket.vertices] += np.outer(push, socket.turn[2])
+        if name.startswith("jaw"):
+            self._hinge(name, offsets)
         if name.startswith(("jaw", "mouth", "cheek", "nose")):
             self._line_mouth(name, offsets)
         return offsets
 
     def _jaw(self, name: str, points: Floats) -> Floats:
-        """The offsets of points that are fixed to the jawbone."""
-        number, template = self._template.names.index(name), self._template
-        turn = Rotation.from_rotvec(template.jaw_turns[number]).as_matrix() - np.eye(3)
-        return np.asarray(template.jaw_shifts[number] * self.head.mouth_scale + (points - self._bite) @ turn.T)
+        """The offsets of points that are fixed to the jawbone. A muzzle's hinge is further back, so it turns less."""
+        scale, ends = self.head.mouth_scale, self.head.mouth.opening.ends
+        lever = JAW_LENGTH + max((self._bite[2] - ends[:, 2].mean()) / scale[2] - 0.2, 0)
+        return self._template.jaw(name, (points - self._bite) / scale[2], JAW_LENGTH / lever) * scale
+
+    def _hinge(self, name: str, offsets: Floats) -> None:
+        """Skin that lies on the template's jawbone lies on this one, whatever its proportions."""
+        head = self.head
+        theirs = self._template.jaw(name, head.skin_on_template[self._face, :3] - TEMPLATE_BITE) * head.mouth_scale
+        share = (offsets[self._face] * theirs).sum(axis=1) / ((theirs**2).sum(axis=1) + 0.01)
+        offsets[self._face] += share.clip(0, 1)[:, None] * (self._jaw(name, head.skin.points[self._face]) - theirs)
 
     def _line_mouth(self, name: str, offsets: Floats) -> None:
         """Deep in the mouth the skin lies on bone, and may itself be the teeth."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.interpolate import RBFInterpolator
+from scipy.spatial.transform import Rotation
 
 from ..support.arrays import Floats
 from ..support.assets import FACE_TEMPLATE
@@ -30,6 +31,12 @@ class Template:
         offsets = field(places).astype(np.float32).reshape(len(places), -1, 3).swapaxes(0, 1)
         lengths = np.sqrt(np.einsum("spk,spk->sp", offsets, offsets))
         return np.asarray(offsets * (ramp(lengths, STILL, 3 * STILL) * influence(places))[..., None], np.float32)
+
+    def jaw(self, name: str, points: Floats, turn: float = 1.0) -> Floats:
+        """The offsets of points on the jawbone, which are given from the front teeth, with a share of its turn."""
+        number = self.names.index(name)
+        rotation = Rotation.from_rotvec(turn * self.jaw_turns[number]).as_matrix()
+        return np.asarray(self.jaw_shifts[number] + points @ (rotation - np.eye(3)).T)
 
     def with_lips_together(self) -> "Template":
         """For lips that cannot part, which would stretch into a web."""

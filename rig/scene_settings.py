@@ -30,6 +30,7 @@ _UNTOUCHED = {name: untouched(name) for name in TUNABLES}
 class BakeSettings:
     """A part of `scene.face_puppet`. Files store these names and enum numbers, so neither may change."""
 
+    target: PointerProperty(name="Character", description="Any part of the character to drive", type=bpy.types.Object)
     field_of_view: FloatProperty(
         name="Field of View",
         description="The real camera's horizontal field of view in degrees, before any rotation",

@@ -55,7 +55,7 @@ class Donor:
             offsets = self.offsets[self.head.skin_vertices[self.outer[found]]]
             return np.asarray(np.einsum("pn,pnsk->psk", weights / weights.sum(axis=1, keepdims=True), offsets))
 
-        return np.asarray(nearby(places) + nearby(places * FLIP)[:, TWINS] * MIRROR) / 2
+        return np.asarray((nearby(places) + nearby(places * FLIP)[:, TWINS] * MIRROR) / 2)
 
     def jaw(self) -> tuple[Floats, Floats]:
         """How its lower teeth shift and turn."""

@@ -152,7 +152,6 @@ class SceneSettings(BakeSettings, bpy.types.PropertyGroup):
         options=set(),
     )
     # No poll function: with one, the bpy 4.2 module crashes on exit.
-    target: PointerProperty(name="Character", description="Any part of the character to drive", type=bpy.types.Object)
     countdown: IntProperty(
         name="Countdown", description="Seconds from Record to the take's start", default=3, min=0, max=60, options=set()
     )

@@ -47,7 +47,7 @@ def laid_out(subject: Subject, view: Matrix) -> Floats:
     markers = transformed(shown @ subject.to_world, (eyes + unit * AVERAGE) @ axes)
     forward = (shown @ subject.to_world).to_3x3() @ Vector(axes[2])
     for marker in markers:
-        marker[:] = first_hit(subject.parts, Vector(marker) + unit * forward, -forward) or marker
+        marker[:] = first_hit(subject.parts, Vector(marker) + float(unit) * forward, -forward) or marker
     across = np.array((shown @ subject.to_world).to_3x3() @ Vector(axes[0]))
     return transformed(shown.inverted_safe(), (markers + _reflected(markers, markers, across)[TWINS]) / 2)
 
