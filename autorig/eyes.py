@@ -7,7 +7,7 @@ from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 from ..support.arrays import Bools, Floats, Ints
-from .markers import row
+from .markers import EYE_MARKERS, row
 from .mesh import Mesh
 from .opening import Opening
 from .pieces import Pieces
@@ -40,7 +40,7 @@ class Socket:
 
 
 def find_socket(pieces: Pieces, skin: Mesh, markers: Floats, side: str) -> Socket:
-    own = markers[[row(name, side) for name in ("eye_inner", "eye_outer", "lid_upper", "lid_lower")]]
+    own = markers[[row(name, side) for name in EYE_MARKERS]]
     across = own[1] - own[0]
     slant = np.arctan(across[2] / across[0])
     turn = Rotation.from_euler("y", slant - np.clip(slant, -FORWARD_ENOUGH, FORWARD_ENOUGH)).as_matrix()

@@ -6,17 +6,19 @@ from functools import cache
 from itertools import islice, product
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
 from ..support.arrays import Floats, Image, Ints
 from ..support.errors import PuppetError
+from ..tracking.eyes.reader import HEIGHT, RESOLUTION, WIDTH, normalised, patch_to_image
 from ..tracking.finding.crops import Square
 from ..tracking.finding.search import Landmarks
 from ..tracking.fitting.registration import similarity
-from ..tracking.hybrid.networks import FaceDetector, LandmarkNetwork
+from ..tracking.hybrid.networks import EyeNetwork, FaceDetector, LandmarkNetwork
 from ..tracking.model.trained import load_wireframe
-from .markers import LANDMARKS, MIRROR, SIDES, TWINS, FaceSpace, check_order, eye_middle, space_of
+from .markers import EYE_MARKERS, LANDMARKS, MIRROR, SIDES, TWINS, FaceSpace, check_order, eye_middle, row, space_of
 from .mesh import Mesh, welding
 from .model import Figure
 from .pieces import skin_island
@@ -28,6 +30,8 @@ CLOSE_UP = Grid.around(np.array([0, -0.5]), 4.4, 4.4, 320)  # in face space
 FACE_SQUARE = Square(159.5, 159.5, 300)
 MIN_PRESENCE = 12.0  # a face gets about 25, and up to 8 when it is upside down
 MAX_MISFIT = 0.11  # between the cast landmarks and the average face's, in face space
+EYE_DISTANCE, SHUT_EYE = 6.3, 0.18  # centimetres
+NARROW_EYE = 0.27  # of its width
 MAX_TRIES = 40  # of things that the detector takes for a face
 ZOOM, ENDS = 0.3, 6  # of the figure's size; and how many of its ends are looked at so closely
 ROLLS = np.radians([0, 90, 180, 270, 45, 135, 225, 315])
@@ -36,6 +40,7 @@ DIRECTIONS = sorted(
     filter(any, product((0, 1, -1), (-1, 0, 1), (0, 1, -1))),
     key=lambda each: (np.count_nonzero(each), each != (0, -1, 0), each != (0, 0, 1)),
 )
+AXES = DIRECTIONS[:6]
 
 
 class NoFaceError(PuppetError):
@@ -49,15 +54,25 @@ class _View(NamedTuple):
 
 
 def find_markers(figure: Figure, progress: Callable[[float], None]) -> Floats:
-    """War paint or fur may hide a face that shows in clay."""
-    rounds = [(figure, DIRECTIONS), *([(replace(figure, paintwork=None), DIRECTIONS[:6])] if figure.paintwork else [])]
-    for number, (seen, directions) in enumerate(rounds):
+    for number, seen in enumerate(_guises(figure)):
         finder = _Finder(seen)
-        for fraction, rough in islice(finder.candidates(directions), MAX_TRIES):
-            progress((number + fraction) / len(rounds))
+        for fraction, rough in islice(finder.candidates(AXES if number else DIRECTIONS), MAX_TRIES):
+            progress(1 - (1 - fraction / 2) / 2**number)
             if (space := finder.confirmed(rough)) and (markers := finder.markers(space)) is not None:
                 return markers
     raise NoFaceError("No face was found")
+
+
+def _guises(figure: Figure) -> Iterator[Figure]:
+    """As it is; in clay, since war paint or fur may hide a face; and its largest piece, with no hair or helmet."""
+    yield figure
+    if figure.paintwork:
+        yield Figure(figure.points, figure.triangles)
+    seam = 1e-6 * float(np.ptp(figure.points))
+    whole = Mesh(figure.points, figure.triangles).welded(welding(figure.points, figure.triangles, seam))
+    islands = whole.islands[whole.triangles[:, 0]]
+    if not (largest := islands == np.bincount(islands).argmax()).all():
+        yield Figure(figure.points, figure.triangles[largest])
 
 
 class _Finder:
@@ -124,6 +139,8 @@ class _Finder:
         squares = (replace(FACE_SQUARE, side=side) for side in (270, 300, 330))
         markers = np.mean([self._cast(view, self._landmarker.settle(view.picture, each)) for each in squares], axis=0)
         markers = markers[LANDMARKS]
+        for side in (side for side in SIDES if _is_shut(view, markers, side)):
+            markers[row("lid_upper", side)] = markers[row("lid_lower", side)]
         markers[:, 2] = bare[CLOSE_UP.cells(markers)]
         if _is_symmetric(whole.points[np.unique(whole.triangles[on_skin])]):
             markers = (markers + markers[TWINS] * MIRROR) / 2
@@ -171,6 +188,18 @@ class _Finder:
         forward = np.cross(normal, (0, 1, 0)) / np.hypot(normal[0], normal[2])
         axes = np.array([normal, np.cross(forward, normal), forward])
         return FaceSpace(axes @ space.axes, space.leave(offset * normal), space.unit)
+
+
+def _is_shut(view: _View, markers: Floats, side: str) -> bool:
+    """Both networks must say so. The landmarks never quite meet, and to the eye network a blank eye looks shut."""
+    inner, outer, upper, lower = (markers[row(name, side), :2] for name in EYE_MARKERS)
+    if upper[1] - lower[1] > NARROW_EYE * abs(outer[0] - inner[0]):
+        return False
+    centimetre = 1 / (EYE_DISTANCE * view.raster.grid.pixel)
+    axes = np.array([view.raster.grid.to_pixels((inner + outer) / 2), (-SIDES[side] * centimetre, 0), (0, centimetre)])
+    affine, grey = patch_to_image(axes, (WIDTH, HEIGHT), RESOLUTION), cv2.cvtColor(view.picture, cv2.COLOR_BGR2GRAY)
+    patch = cv2.warpAffine(grey, affine, (WIDTH, HEIGHT), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+    return bool(EyeNetwork()(normalised(patch.astype(np.float32))[None])[0, 0] < SHUT_EYE)
 
 
 def _on_face(points: Floats) -> Floats:

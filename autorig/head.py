@@ -9,7 +9,7 @@ from ..support.arrays import Floats, Ints
 from ..support.errors import PuppetError
 from .eyes import find_socket
 from .lips import cut_apart, find_mouth
-from .markers import AVERAGE, SIDES, check_order, row, space_of
+from .markers import AVERAGE, EYE_MARKERS, SIDES, check_order, row, space_of
 from .mesh import Mesh, ramp, welding
 from .model import Figure
 from .pieces import COVERING, Pieces, skin_island
@@ -56,7 +56,7 @@ class Head:
         for side, socket in self.sockets.items():
             opening = socket.opening
             places = np.array([*opening.ends[:: SIDES[side]], opening.upper.middle, opening.lower.middle]) @ socket.turn
-            rows = [row(name, side) for name in ("eye_inner", "eye_outer", "lid_upper", "lid_lower")]
+            rows = [row(name, side) for name in EYE_MARKERS]
             self.markers[rows, :2] = places[:, :2]
         opening, (top, line, bottom) = self.mouth.opening, map(row, ("lip_upper", "lip_line", "lip_lower"))
         self.markers[line, 1] = opening.line(self.markers[line, :1])[0]

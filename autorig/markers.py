@@ -46,6 +46,7 @@ POINTS = tuple(name for marker in MARKERS for name, _ in _sided(marker))
 LABELS = tuple(marker.label for marker in MARKERS for _ in marker.landmarks)
 LANDMARKS = [landmark for marker in MARKERS for landmark in marker.landmarks]
 AVERAGE = np.array([place for marker in MARKERS for _, place in _sided(marker)])
+EYE_MARKERS = ("eye_inner", "eye_outer", "lid_upper", "lid_lower")
 TWINS = [POINTS.index(name.translate(str.maketrans("LR", "RL"))) for name in POINTS]
 
 

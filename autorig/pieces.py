@@ -3,23 +3,22 @@
 from functools import cached_property
 
 import numpy as np
+from scipy.interpolate import NearestNDInterpolator
 
 from ..support.arrays import Bools, Floats, Ints
 from .mesh import Mesh
 from .raster import Grid, fragments
 
-COVERING = 0.35  # a beard, a fringe or a lens stands no further than this before the skin
+COVERING = 0.4  # a marker that was put on a beard, a fringe or a lens stands no further than this before the skin
 
 
 def skin_island(mesh: Mesh, features: Floats) -> int:
-    """The piece that fills most of the box around a face's features, at the front or just behind it; or else -1."""
+    """The piece that fills most of the box around a face's features, at about their depth; or else -1."""
     low, high = features.min(axis=0), features.max(axis=0)
     grid = Grid.around((low + high) / 2, high[0] - low[0], high[1] - low[1], 48)
+    expected = NearestNDInterpolator(features[:, :2], features[:, 2])(*np.meshgrid(grid.x, grid.y)).ravel()
     found = fragments(mesh.points, mesh.triangles, grid)
-    front = np.full(grid.rows * grid.columns, -np.inf)
-    near = (found.depth < high[2] + 2 * COVERING) & (found.depth > low[2] - 2 * COVERING)
-    np.maximum.at(front, found.pixel[near], found.depth[near])
-    near &= found.depth > front[found.pixel] - COVERING
+    near = np.abs(found.depth - expected[found.pixel]) < COVERING
     covered = np.unique([mesh.islands[mesh.triangles[found.triangle[near], 0]], found.pixel[near]], axis=1)
     return int(np.bincount(covered[0]).argmax()) if near.any() else -1
 

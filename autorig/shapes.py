@@ -103,13 +103,23 @@ class Shaper:
             self._hinge(name, offsets)
         if name.startswith(("jaw", "mouth", "cheek", "nose")):
             self._line_mouth(name, offsets)
+        if name == "mouthClose":  # which must undo just what this jaw does
+            offsets *= np.clip(-self._parting(self._skin("jawOpen")) / min(self._parting(offsets), -1e-6), 0.5, 2)
         return offsets
 
-    def _jaw(self, name: str, points: Floats) -> Floats:
+    def _parting(self, offsets: Floats) -> float:
+        """Of the lips, in their middle."""
+        opening = self.head.mouth.opening
+        upper, lower = (
+            (each.weights * offsets[each.corners, 1]).sum(axis=1) for each in (opening.upper, opening.lower)
+        )
+        return float(np.median(np.array_split(upper - lower, 5)[2]))
+
+    def _jaw(self, name: str, points: Floats, amount: float = 1.0) -> Floats:
         """The offsets of points that are fixed to the jawbone. A muzzle's hinge is further back, so it turns less."""
         scale, ends = self.head.mouth_scale, self.head.mouth.opening.ends
         lever = JAW_LENGTH + max((self._bite[2] - ends[:, 2].mean()) / scale[2] - 0.2, 0)
-        return self._template.jaw(name, (points - self._bite) / scale[2], JAW_LENGTH / lever) * scale
+        return self._template.jaw(name, points - self._bite, amount * scale, amount * JAW_LENGTH / lever)
 
     def _hinge(self, name: str, offsets: Floats) -> None:
         """Skin that lies on the template's jawbone lies on this one, whatever its proportions."""
@@ -132,9 +142,13 @@ class Shaper:
     def _tongue_out(self) -> Floats:
         head, tongue = self.head, np.flatnonzero(self.mouth_parts.tongue)
         offsets, share = TONGUE_JAW * self.shape("jawOpen"), self.mouth_parts.tongue[tongue]
+        parts = self.mouth_parts  # turned, since a share of their offsets would shrink them
+        offsets[parts.vertices] = parts.lowness[:, None] * self._jaw(
+            "jawOpen", head.mesh.points[parts.vertices], TONGUE_JAW
+        )
         depths = head.mesh.points[tongue, 2]
         tip = tongue[np.where(share > 0.9, depths, -np.inf).argmax()]
-        goal = self._bite + TONGUE_JAW * self._jaw("jawOpen", self._bite) / 2
+        goal = self._bite + self._jaw("jawOpen", self._bite, TONGUE_JAW / 2)
         goal[2] += (BITE + TONGUE_OUT) * head.mouth_scale[2]
         _, rise, reach = goal - head.mesh.points[tip] - offsets[tip]
         along = 1 + (depths - head.mesh.points[tip, 2]) / (np.ptp(depths) + 1e-9)

@@ -18,9 +18,11 @@ def joints(shaper: Shaper) -> Floats:
     back = z[(np.abs(x) < 0.5) & (np.abs(y) < 0.5)].min(initial=0)
     depth = 0.5 * back if back < -1.5 else -1.3  # a mask has no back
     skull, neck = np.array([0, -0.7 * head.length, depth]), np.array([0, -2.3 * head.length, 1.15 * depth])
-    base = np.array([0, min(y.min(), neck[1] - 0.5), neck[2]])
+    if y.min() > neck[1]:  # so that the bones of a head with no neck stay in it
+        neck[1] = min(y.min(), skull[1] - 0.3)
+    base, crown = neck - (0, 0.4, 0), skull + np.array([0, max(0.8 * y[np.abs(x) < 0.5].max(), 0.5) - skull[1], 0])
     eyes = [(socket.pivot, socket.pivot + np.array([0, 0, 0.35])) for socket in head.sockets.values()]
-    return np.array([(base, neck), (neck, skull), (skull, skull + np.array([0, 2.2, 0])), *eyes])
+    return np.array([(base, neck), (neck, skull), (skull, crown), *eyes])
 
 
 def weights(shaper: Shaper) -> Floats:

@@ -32,11 +32,11 @@ class Template:
         lengths = np.sqrt(np.einsum("spk,spk->sp", offsets, offsets))
         return np.asarray(offsets * (ramp(lengths, STILL, 3 * STILL) * influence(places))[..., None], np.float32)
 
-    def jaw(self, name: str, points: Floats, turn: float = 1.0) -> Floats:
+    def jaw(self, name: str, points: Floats, scale: Floats | float = 1.0, turn: float = 1.0) -> Floats:
         """The offsets of points on the jawbone, which are given from the front teeth, with a share of its turn."""
         number = self.names.index(name)
         rotation = Rotation.from_rotvec(turn * self.jaw_turns[number]).as_matrix()
-        return np.asarray(self.jaw_shifts[number] + points @ (rotation - np.eye(3)).T)
+        return np.asarray(self.jaw_shifts[number] * scale + points @ (rotation - np.eye(3)).T)
 
     def with_lips_together(self) -> "Template":
         """For lips that cannot part, which would stretch into a web."""
@@ -49,7 +49,7 @@ class Template:
 def influence(places: Floats) -> Floats:
     """Nothing moves behind the ears, on the crown, or below the throat."""
     x, y, z = places[:, :3].T
-    return ramp(np.abs(x), 1.6, 1.2) * ramp(y, 1.7, 1.2) * ramp(y, -2.7, -2.1) * ramp(z, -1.6, -1.1)
+    return ramp(np.abs(x), 1.4, 1.1) * ramp(y, 1.7, 1.2) * ramp(y, -2.7, -2.1) * ramp(z, -1.6, -1.1)
 
 
 def load_template() -> Template:

@@ -34,8 +34,8 @@ def _subject(context: bpy.types.Context) -> Subject:
 def shown_markers() -> Floats | None:
     """Where to draw them, if they are being placed."""
     try:
-        root = Subject(generation.marked).root
-        return transformed(posed(root), load_markers(root)) if has_markers(root) else None
+        holder = (subject := Subject(generation.marked)).marker_holder
+        return transformed(posed(subject.root), load_markers(holder)) if has_markers(holder) else None
     except PuppetError:
         return None
 
@@ -106,11 +106,11 @@ class FACE_PUPPET_OT_show_markers(GenerationOperator):
         subject = _subject(context)
         subject.check()
         generation.show_markers(subject)
-        root, view = subject.root, getattr(context.space_data, "region_3d", None)
-        if self.start_over or not has_markers(root):
+        holder, view = subject.marker_holder, getattr(context.space_data, "region_3d", None)
+        if self.start_over or not has_markers(holder):
             facing = view.view_rotation.to_matrix() if view and self.start_over else FRONT
-            store_markers(root, laid_out(subject, facing), placed=False)
-        space = space_of(transformed(posed(root), load_markers(root)))
+            store_markers(holder, laid_out(subject, facing), placed=False)
+        space = space_of(transformed(posed(subject.root), load_markers(holder)))
         look_at(context, Face(Matrix(space.axes.T), space.origin, space.unit))
         if view:
             view.view_perspective, context.space_data.show_gizmo = "ORTHO", True
@@ -140,7 +140,7 @@ class FACE_PUPPET_OT_remove_markers(MarkerOperator):
     bl_options = {"UNDO"}
 
     def run(self, context: bpy.types.Context) -> None:
-        forget_markers(Subject(generation.marked).root)
+        forget_markers(Subject(generation.marked).marker_holder)
         generation.show_markers(None)
 
 
@@ -155,11 +155,12 @@ class FACE_PUPPET_OT_move_marker(MarkerOperator):
     location: FloatVectorProperty(name="Location", description="In the world", subtype="TRANSLATION")
 
     def run(self, context: bpy.types.Context) -> None:
-        root = Subject(generation.marked).root
-        if not has_markers(root):
-            raise PuppetError(f"{root.name} has no markers. Press Start Over")
-        place, mirror = posed(root).inverted_safe() @ self.location, context.window_manager.face_puppet.mirror_markers
-        store_markers(root, moved(load_markers(root), POINTS.index(self.marker), np.array(place), mirror), placed=True)
+        holder = (subject := Subject(generation.marked)).marker_holder
+        if not has_markers(holder):
+            raise PuppetError(f"{subject.name} has no markers. Press Start Over")
+        place = np.array(posed(subject.root).inverted_safe() @ self.location)
+        mirror = context.window_manager.face_puppet.mirror_markers
+        store_markers(holder, moved(load_markers(holder), POINTS.index(self.marker), place, mirror), placed=True)
         redraw_viewports()
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:

@@ -41,7 +41,7 @@ class FACE_PUPPET_PT_character(SidebarPanel):
             context
         ):  # slow in a large scene
             buttons.operator("face_puppet.make_overrides", icon="LIBRARY_DATA_OVERRIDE")
-        draw_generation(buttons, context)
+        draw_generation(self.layout, context)
         self.fields(enabled=not session.recording).prop(settings, "target")
         if scene_target(context.scene):
             try:

@@ -81,10 +81,12 @@ def draw_marker_labels() -> None:
         row = TWINS[first] if number % 2 else first
         if place := location_3d_to_region_2d(context.region, context.region_data, Vector(markers[row])):
             width, height = blf.dimensions(font, LABELS[row])
-            leftward = POINTS[row].endswith(".R") or POINTS[row] == "lip_line"
-            blf.position(
-                font, place.x + (-width - LABEL_GAP * scale if leftward else LABEL_GAP * scale), place.y - height / 2, 0
+            shift = (
+                -width - LABEL_GAP * scale
+                if POINTS[row].endswith(".R") or POINTS[row] == "lip_line"
+                else LABEL_GAP * scale
             )
+            blf.position(font, place.x + shift, place.y - height / 2, 0)
             blf.color(font, *_colour(POINTS[row]), 1)
             blf.draw(font, LABELS[row])
     blf.disable(font, blf.SHADOW)

@@ -9,7 +9,7 @@ from ...autorig.model import BONES, FaceRig
 from ...support.arrays import Floats
 from ..anatomy.skin import Weights
 from ..armatures import add_vertex_group, editing_bones, new_armature
-from ..character import find_root, lineage
+from ..character import lineage
 from ..rest_pose import parent_frame
 from .stored_markers import transformed
 from .subject import Subject
@@ -39,7 +39,8 @@ def add_bones(context: bpy.types.Context, subject: Subject, rig: FaceRig) -> bpy
 
 def _new_root(context: bpy.types.Context, subject: Subject, rig: FaceRig) -> bpy.types.Object:
     """It stands as Blender expects, facing its own -Y, and takes the meshes' place among the scene's objects."""
-    tops = list(dict.fromkeys(map(find_root, subject.parts)))
+    lines = [lineage(part) for part in subject.parts]
+    tops = dict.fromkeys(subject.root if subject.root in line else line[-1] for line in lines)
     shown = (each for each in subject.root.users_collection if subject.root.visible_get())
     armature = new_armature(f"{subject.name} Rig", next(shown, context.scene.collection))
     _, (_, skull), (_, crown), *_ = rig.joints
@@ -49,7 +50,7 @@ def _new_root(context: bpy.types.Context, subject: Subject, rig: FaceRig) -> bpy
     armature.parent = subject.root.parent
     armature.matrix_parent_inverse = armature.parent.matrix_world.inverted_safe() if armature.parent else Matrix()
     armature.matrix_basis = world
-    for top in (top for top in tops if not any(each in tops for each in lineage(top)[1:])):
+    for top in (top for top in tops if top not in lineage(subject.root)[1:]):
         _hang(top, armature, world)
     context.view_layer.update()
     return armature

@@ -27,7 +27,7 @@ class Outcome(NamedTuple):
 
 def figure_of(subject: Subject) -> Figure:
     subject.check()
-    markers = placed_markers(subject.root)
+    markers = placed_markers(subject.marker_holder)
     return subject.figure(None if markers is None else transformed(subject.to_world.inverted(), markers))
 
 
@@ -41,11 +41,11 @@ def apply_rig(context: bpy.types.Context, subject: Subject, rig: FaceRig) -> Out
         raise PuppetError(f"Apply the Mirror modifier of {', '.join(mirrored)} first, or both sides would move alike")
     before = subject.root
     edited = load_mapping(Character(before)) if stored_for(before).edited else None
-    placed = placed_markers(before) is not None
+    placed = placed_markers(subject.marker_holder) is not None
 
     write_keys(subject, shapes, own | sculpted)
     root = add_bones(context, subject, rig)
-    forget_markers(before)
+    forget_markers(subject.marker_holder)
     store_markers(root, transformed(subject.to_world, rig.markers), placed)
     forget_measurements()
     mapping = match(character := Character(root))

@@ -14,7 +14,7 @@ from .subject import Subject
 
 FRONT = Matrix(((1, 0, 0), (0, 0, -1), (0, 1, 0)))  # the rotation of Blender's front view
 SQUARE = 0.97  # a view that is so nearly along the character's axes is taken to be
-SLICES = 40
+SLICES = 100
 
 
 def posed(root: bpy.types.Object) -> Matrix:
@@ -56,11 +56,12 @@ def _above_neck(points: Floats) -> Floats:
     """The neck is the first narrowing from the top that has something wider than the head below it."""
     x, y, _ = points.T
     slices = ((y.max() - y) / (np.ptp(y) + 1e-9) * SLICES).astype(int)
-    widths = np.zeros(SLICES + 1)
-    np.maximum.at(widths, slices, np.abs(x - x[slices < 2].mean()))
+    widths = np.zeros(SLICES + 3)
+    np.maximum.at(widths, slices, np.abs(x - x[slices < 5].mean()))
+    widths = np.max([widths, np.roll(widths, 1), np.roll(widths, 2)], axis=0)  # a coarse mesh leaves slices empty
     above, below = np.maximum.accumulate(widths), np.maximum.accumulate(widths[::-1])[::-1]
     necks = np.flatnonzero((widths > 0) & (widths < 0.8 * above) & (below > 1.3 * above))
-    return points[slices <= necks[0] + 1] if len(necks) else points
+    return points[slices <= necks[0]] if len(necks) else points
 
 
 def moved(markers: Floats, row: int, place: Floats, mirror: bool) -> Floats:

@@ -15,7 +15,7 @@ from ...support.arrays import Floats
 from ...support.errors import PuppetError
 from ..anatomy.skin import RestShape, key_offsets, triangles_of
 from ..binding.binding import mapping_of
-from ..character import Character, find_root, has_keys, loose_within
+from ..character import Character, find_root, has_keys, lineage, loose_within
 from ..rest_pose import rest_world, unscaled
 from .paintwork import read_paintwork
 from .stored_markers import has_markers
@@ -53,7 +53,9 @@ def scene_subjects(scene: bpy.types.Scene) -> list["Subject"]:
         size = max(loose, key=lambda part: len(part.data.vertices)).dimensions.length
         groups.append([part for part in loose if len(part.data.vertices) > BACKDROP or part.dimensions.length <= size])
     subjects = [Subject(group) for group in groups if any(part.data.polygons for part in group)]
-    return sorted(subjects, key=lambda each: (has_markers(each.root), each.vertex_count), reverse=True)[:MAX_SUBJECTS]
+    return sorted(subjects, key=lambda each: (has_markers(each.marker_holder), each.vertex_count), reverse=True)[
+        :MAX_SUBJECTS
+    ]
 
 
 class Subject:
@@ -63,8 +65,9 @@ class Subject:
         self.parts = [part for part in meshes if part.data.polygons]
         if not self.parts:
             raise PuppetError("Select a mesh that has faces")
-        ranked = max(self.parts, key=lambda part: (has_markers(part), len(part.data.vertices)))
-        self.root = find_root(ranked)
+        main = max(self.parts, key=lambda part: (has_markers(part), len(part.data.vertices)))
+        self.root = find_root(main)
+        self.marker_holder = next(filter(has_markers, (self.root, *lineage(main))), self.root)
         self.name = self.root.name
         # With the root's own axes, in which its face was most likely modelled square.
         turn = unscaled(world := rest_world(self.root))

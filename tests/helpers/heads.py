@@ -1,11 +1,15 @@
 """Heads with no face rig."""
 
 import re
+from contextlib import contextmanager
 
 import bpy
 import numpy as np
 
+from face_puppet.autorig.generate import generate
 from face_puppet.rig.anatomy.skin import RestShape, key_offsets
+from face_puppet.rig.generation.job import apply_rig, figure_of
+from face_puppet.rig.generation.subject import Subject, chosen_meshes
 from face_puppet.rig.sample_head.makehuman import read_base_mesh
 
 # X and Z of Suzanne's markers, as she is seen from the front.
@@ -70,6 +74,35 @@ def add_marked_suzanne():
     for marker, (x, z) in SUZANNE.items():
         bpy.ops.face_puppet.move_marker(marker=marker, location=suzanne.ray_cast((x, -3, z), (0, 1, 0))[1])
     return suzanne
+
+
+def generate_here(*parts):
+    """As the button does, but without waiting for a worker to start."""
+    select(*parts)
+    subject = Subject(chosen_meshes(list(parts)))
+    return apply_rig(bpy.context, subject, generate(figure_of(subject)))
+
+
+@contextmanager
+def editing(part):
+    """Yields its mesh, and the operators on that."""
+    import bmesh  # which only importing bpy provides
+
+    mesh = bmesh.new()
+    mesh.from_mesh(part.data)
+    mesh.verts.ensure_lookup_table()
+    yield mesh, bmesh.ops
+    mesh.to_mesh(part.data)
+
+
+def shown_points(part):
+    bpy.context.view_layer.update()
+    shown = part.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    return np.array([shown.matrix_world @ vertex.co for vertex in shown.data.vertices])
+
+
+def lengths(vectors):
+    return np.linalg.norm(vectors, axis=-1)
 
 
 def points_of(part):

@@ -64,8 +64,8 @@ def script():
 
     yield from click("show_markers", depth, across=0.78)
     yield from screenshot("laid out")
-    # From the chin up, so that none is dropped on another that has yet to be moved.
-    for name, (x, z) in reversed(json.loads(PLACES).items()):
+    # The outermost first, so that none is dropped on another that has yet to be moved.
+    for name, (x, z) in sorted(json.loads(PLACES).items(), key=lambda item: -abs(item[1][1])):
         yield from drag(shown()[names.index(name)], (x, -1, z))
     report["markers"] = dict(zip(names, shown().tolist(), strict=True))
     yield from screenshot("markers")
