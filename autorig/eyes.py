@@ -27,6 +27,7 @@ class Socket:
     vertices: Ints  # the numbers of those in the whole skin
     opening: Opening
     ball_pieces: Bools  # (pieces,) with the iris, the cornea and a highlight
+    turning_pieces: Bools  # all of those, but for a white that is a flat or hollow backdrop
     ball: Raster
     pivot: Floats  # in face space itself
 
@@ -65,8 +66,10 @@ def find_socket(pieces: Pieces, skin: Mesh, markers: Floats, side: str) -> Socke
     else:
         opening = Opening.drawn(patch, raster, own[:2], own[2], own[3])
     largest = np.arange(len(ball_pieces)) == (pieces.sizes * ball_pieces).argmax()
-    pivot = _pivot(points[pieces.vertices(largest & ball_pieces)], centre, width)
-    return Socket(turn, patch, vertices, opening, ball_pieces, ball, pivot @ turn)
+    pivot = _sphere_centre(points[pieces.vertices(largest & ball_pieces)], width)
+    turning = ball_pieces & ~largest if pivot is None and ball_pieces.sum() > 1 else ball_pieces
+    pivot = centre - (0, 0, 0.55 * width) if pivot is None else pivot
+    return Socket(turn, patch, vertices, opening, ball_pieces, turning, ball, pivot @ turn)
 
 
 def _ball_pieces(pieces: Pieces, points: Floats, centre: Floats, radii: Floats, grid: Grid, out: Floats) -> Bools:
@@ -85,13 +88,13 @@ def _ball_pieces(pieces: Pieces, points: Floats, centre: Floats, radii: Floats, 
     return np.asarray(balls | (near & within & (pieces.least(points[:, 2]) < front + 0.1 * width)))
 
 
-def _pivot(ball: Floats, centre: Floats, width: float) -> Floats:
-    """The middle of the sphere that fits it. A flat eye turns about a point far behind it, and so it slides."""
+def _sphere_centre(ball: Floats, width: float) -> Floats | None:
+    """None if it is flat or hollow."""
     if len(ball) < 5:
-        return np.asarray(centre - (0, 0, 0.5 * width))
+        return None
     middle = ball.mean(axis=0)
     terms = np.column_stack([2 * (ball - middle), np.ones(len(ball))])
     *offset, rest = np.linalg.lstsq(terms, ((ball - middle) ** 2).sum(axis=1), rcond=None)[0]
     radius, pivot = np.sqrt(rest + np.dot(offset, offset)), middle + offset
     is_round = radius < 1.3 * width and pivot[2] < ball[:, 2].max() - 0.6 * radius
-    return np.asarray(pivot if is_round else middle - (0, 0, 0.6 * width))
+    return np.asarray(pivot) if is_round else None

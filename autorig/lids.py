@@ -36,7 +36,8 @@ def blink(socket: Socket) -> Floats:
     else:
         share *= ramp(below / (above + below + 1e-9), 0.35, 0.65)
     _, height, depth = socket.turn @ socket.pivot
-    depth = min(depth, opening.upper.middle[2] - 0.3 * width)
+    # A tall eye's lid would swing far out, so it slides more than it swings.
+    depth = min(depth, opening.upper.middle[2] - max(0.3 * width, 5 * socket.height - 1.6 * width))
     # Above its edge a lid fans out, past the eye's corners.
     middle = opening.ends[:, 0].mean()
     fanned = middle + (x - middle) / (1 + FANNING * above / width * (not opening.sealed))
@@ -44,7 +45,9 @@ def blink(socket: Socket) -> Floats:
     swing, growth = (skin.smoothed(each, free, max(0.08 * width, 0.25 * socket.height)) for each in (swing, growth))
     # What lies deep in the socket has no ball to go round.
     arm = (z - depth).clip(0) + 1j * (y - height)
-    moved = arm * ((1 + growth) * np.exp(-1j * swing) - 1) * ramp(z - depth, -0.2 * width, 0.1 * width)
+    moved = (
+        arm * ((1 + growth) * np.exp(-1j * swing) - 1) * ramp(z - opening.upper.depth(x), -0.7 * width, -0.4 * width)
+    )
     offsets = np.column_stack([0 * x, moved.imag, moved.real])
     if socket.ball.hit.any() and not opening.sealed:
         _cover_ball(socket, offsets, ramp(-moved.imag, 0, 0.3 * socket.height), share)

@@ -80,10 +80,10 @@ class Shaper:
             moves = lashes.weights @ skin
             moves[:, 1] *= 1 + LASH_SWING * lashes.reach[:, 2].clip(0) / socket.opening.width
             offsets[lashes.vertices] = moves
-            ball = head.pieces.vertices(socket.ball_pieces)
             if name == f"eyeBlink{side}":
-                offsets[ball] = -retreat(socket) * socket.turn[2]
+                offsets[head.pieces.vertices(socket.ball_pieces)] = -retreat(socket) * socket.turn[2]
             elif way := LOOKS.get(name.removeprefix("eyeLook").removesuffix(side)):
+                ball = head.pieces.vertices(socket.turning_pieces)
                 turn = Rotation.from_rotvec(FULL_GAZE * np.array([way[0], way[1] * SIDES[side], 0]), degrees=True)
                 offsets[ball] = (head.mesh.points[ball] - socket.pivot) @ (turn.as_matrix() - np.eye(3)).T
         return offsets

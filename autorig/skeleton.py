@@ -49,5 +49,5 @@ def weights(shaper: Shaper) -> Floats:
     is_worn = (is_worn & ~head.is_skin) | shaper.facial_hair.pieces | shaper.mouth_parts.pieces
     on_head = np.where(head.is_skin[pieces.of], on_head, is_worn[pieces.of])
     above_chest = np.maximum(above_chest * is_near[pieces.of], on_head)
-    eyes = np.array([head.sockets[side].ball_pieces[pieces.of] for side in SIDES], float)
+    eyes = np.array([head.sockets[side].turning_pieces[pieces.of] for side in SIDES], float)
     return np.vstack([np.array([1 - above_chest, above_chest - on_head, on_head]) * (1 - eyes.max(axis=0)), eyes])

@@ -38,9 +38,8 @@ def find_mouth_parts(head: Head, free: Bools) -> MouthParts:
 
     in_front = from_lips[:, 2] > (0.7 * nearest + 0.3 * furthest)[pieces.of]
     is_tongue = inside & _tongue_like(head, from_lips, in_front)
-    has_both = (
-        ~is_tongue & (pieces.greatest(height * in_front) > OVERBITE) & (pieces.least(height * in_front) < -OVERBITE)
-    )
+    over, under = pieces.greatest(height * in_front), pieces.greatest(-height * in_front)
+    has_both = ~is_tongue & (np.minimum(over, under) > np.maximum(OVERBITE, np.maximum(over, under) / 2))
     has_both = has_both[pieces.of[vertices]]
     lowness = np.where(has_both, height[vertices] < 0, (is_lower | is_tongue)[pieces.of[vertices]]).astype(float)
     lowness = head.mesh.part(vertices).smoothed(lowness, has_both & (np.abs(height[vertices]) < OVERBITE))
