@@ -20,7 +20,7 @@ from ..tracking.hybrid.networks import EyeNetwork, FaceDetector, LandmarkNetwork
 from ..tracking.model.trained import load_wireframe
 from .markers import EYE_MARKERS, LANDMARKS, MIRROR, SIDES, TWINS, FaceSpace, check_order, eye_middle, row, space_of
 from .mesh import Mesh, welding
-from .model import Figure
+from .model import Figure, NoFaceError
 from .pieces import skin_island
 from .portrait import opaque, portrait
 from .raster import Grid, Raster, rasterise
@@ -41,10 +41,6 @@ DIRECTIONS = sorted(
     key=lambda each: (np.count_nonzero(each), each != (0, -1, 0), each != (0, 0, 1)),
 )
 AXES = DIRECTIONS[:6]
-
-
-class NoFaceError(PuppetError):
-    """Markers may still say where it is."""
 
 
 class _View(NamedTuple):
@@ -132,7 +128,8 @@ class _Finder:
         numbers = welding(points, self._mesh.triangles, 1e-3)
         whole = Mesh(points, self._mesh.triangles).welded(numbers)
         on_skin = whole.islands[whole.triangles[:, 0]] == skin_island(whole, self._average[self._is_central])
-        bare = rasterise(whole.points, whole.triangles[on_skin], CLOSE_UP).outer_depth(0.3)
+        is_front = whole.points[whole.triangles, 2].max(axis=1) > -0.7  # an eye's hole may show the back of the head
+        bare = rasterise(whole.points, whole.triangles[on_skin & is_front], CLOSE_UP).outer_depth(0.3)
         middles = points[self._mesh.triangles[shown]].mean(axis=1)
         in_front = middles[:, 2] > bare[CLOSE_UP.cells(middles)] + 0.1
         view = self._view(space, CLOSE_UP, shown[on_skin[shown] | ~in_front], 0.06)
@@ -144,11 +141,12 @@ class _Finder:
         markers[:, 2] = bare[CLOSE_UP.cells(markers)]
         if _is_symmetric(whole.points[np.unique(whole.triangles[on_skin])]):
             markers = (markers + markers[TWINS] * MIRROR) / 2
+        markers = space.leave(markers)
         try:
             check_order(space_of(markers).enter(markers))
         except PuppetError:
             return None
-        return space.leave(markers)
+        return markers
 
     def _view(self, space: FaceSpace, grid: Grid, shown: Ints, crease: float) -> _View:
         raster = rasterise(space.enter(self._mesh.points), self._mesh.triangles[shown], grid)

@@ -64,7 +64,8 @@ class Head:
         self.markers[bottom, 1] = min(self.markers[bottom, 1], opening.lower.middle[1] - 0.06 * opening.width)
         for side, end in zip(SIDES, opening.ends[::-1], strict=True):
             corner = self.markers[row("mouth_corner", side)]
-            corner[:2] = end[:2] if abs(end[0]) > abs(corner[0]) else ((corner[0] + end[0]) / 2, end[1])
+            beyond = SIDES[side] * (corner[0] - end[0]) / 2  # the crease goes on a little past the opening
+            corner[:2] = end[0] + SIDES[side] * np.clip(beyond, 0, 0.1 * opening.width), end[1]
 
     def _span(self, first: int, second: int, axis: int) -> float:
         """Between two markers, against the average face's."""

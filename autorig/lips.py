@@ -13,6 +13,7 @@ from .raster import Grid, Raster, rasterise
 
 # In widths of the mouth.
 DETOUR = 0.12  # neighbouring pixels that are further apart along the skin are on two lips
+NARROWEST = 0.28  # the landmarks make a small mouth too wide
 POCKET_DEPTH = 0.1
 SURE = 0.025  # skin that is seen this far from the lips' line is of the lip on that side
 
@@ -33,12 +34,12 @@ def find_mouth(skin: Mesh, markers: Floats) -> Mouth:
     front = skin.triangles[skin.points[skin.triangles, 2].max(axis=1) > ends[:, 2].min() - 2 * width]
     raster = rasterise(skin.points, front, grid)
     drawn, lips = (Opening.drawn(skin, raster, ends, *middles) for middles in ((line, line), (top, bottom)))
-    slack = np.maximum(lips.gap(grid.x) / 2, 0.1 * width)
+    slack = np.maximum(lips.gap(grid.x) / 2, 0.18 * width)
     window = np.abs(grid.y[:, None] - lips.line(grid.x)) < 1.1 * slack
     window &= np.abs(grid.x - ends[:, 0].mean()) < 0.65 * width
 
     hole = _hole(skin, raster, window, (top + nose) / 2, (bottom + chin) / 2, width, top[1] - bottom[1])
-    is_open = hole.any(axis=0).sum() * grid.pixel > 0.45 * width
+    is_open = hole.any(axis=0).sum() * grid.pixel > NARROWEST * width
     opening = Opening.around(skin, raster, hole) if is_open else drawn
     x, y, _ = skin.points.T
     under = opening.line(x) - y
@@ -54,7 +55,9 @@ def _hole(skin: Mesh, raster: Raster, window: Bools, above: Floats, below: Float
         start = Margin.at(skin, raster, *raster.grid.cells(seed[None]))
         along = raster.interpolated(start.distances(skin).clip(0, 99))
         jump = (along - np.roll(along, downward, axis=0)) * window * np.roll(raster.hit, downward, axis=0)
-        hole |= (jump > DETOUR * width) & (jump > 0.5 * jump.max(axis=0))
+        breaks = (jump > DETOUR * width) & (jump > 0.5 * jump.max(axis=0))
+        # From one lip to the other is a long way round, unlike from a lip to the skin that it overhangs.
+        hole |= breaks & (jump.max() > 0.35 * breaks.any(axis=0).sum() * raster.grid.pixel)
     hole &= window
     regions = ndimage.label(ndimage.binary_dilation(hole, iterations=3))[0]
     spans = [part[1].stop - part[1].start for part in ndimage.find_objects(regions)]

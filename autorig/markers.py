@@ -108,12 +108,19 @@ _UPWARD = (
 _OUTWARD = (("eye_inner", "lid_upper", "eye_outer"), ("lip_upper", "mouth_corner"), ("brow_inner", "brow_outer"))
 
 
+MIN_APART = 0.02  # sideways, in face space
+MAX_REACH = 8.0
+
+
 def check_order(markers: Floats) -> None:
     """Of markers in face space."""
+    if (reaches := np.linalg.norm(markers, axis=1)).max() > MAX_REACH:
+        raise PuppetError(f"The marker {LABELS[reaches.argmax()]} is too far from the eyes")
     for side, sign in SIDES.items():
-        for chains, direction, word in ((_UPWARD, (0, 1, 0), "above"), (_OUTWARD, (sign, 0, 0), "further out than")):
+        rules = ((_UPWARD, (0, 1, 0), 0, "above"), (_OUTWARD, (sign, 0, 0), MIN_APART, "further out than"))
+        for chains, direction, least, word in rules:
             for chain in chains:
                 rows = [row(name) if name in POINTS else row(name, side) for name in chain]
-                if len(wrong := np.flatnonzero(np.diff(markers[rows] @ direction) <= 0)):
+                if len(wrong := np.flatnonzero(np.diff(markers[rows] @ direction) <= least)):
                     first, second = (LABELS[each] for each in rows[wrong[0] : wrong[0] + 2])
                     raise PuppetError(f"The marker {second} must be {word} {first}")

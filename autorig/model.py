@@ -7,12 +7,17 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ..support.arrays import Floats, Image, Ints
+from ..support.errors import PuppetError
 from ..support.npz import flatten, rebuild
 
 MAX_VERTICES = 1_000_000
 BONES = {"root": "", "neck": "root", "head": "neck", "eye.L": "head", "eye.R": "head"}  # each with its parent
 
 Record = TypeVar("Record")
+
+
+class NoFaceError(PuppetError):
+    """Markers may still say where it is."""
 
 
 @dataclass(frozen=True)

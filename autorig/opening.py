@@ -6,6 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from ..support.arrays import Bools, Floats, Ints
+from ..support.errors import PuppetError
 from .mesh import Mesh, ramp
 from .raster import Raster
 
@@ -24,6 +25,8 @@ class Margin:
     @classmethod
     def at(cls, skin: Mesh, raster: Raster, rows: Ints, columns: Ints) -> "Margin":
         """At these pixels, or at the nearest that show skin."""
+        if not (raster.hit.any() and len(columns)):
+            raise PuppetError("The markers of an eye or the mouth have no vertices under them")
         nearest = ndimage.distance_transform_edt(~raster.hit, return_distances=False, return_indices=True)
         pixels = tuple(nearest[:, rows.clip(0, raster.grid.rows - 1), columns])
         corners, weights = raster.corners[pixels], raster.weights[pixels]

@@ -8,6 +8,8 @@ from scipy import ndimage
 
 from ..support.arrays import Bools, Floats, Ints
 
+MAX_ASPECT = 4
+
 
 class Grid(NamedTuple):
     left: float  # of the first pixel's centre
@@ -18,8 +20,9 @@ class Grid(NamedTuple):
 
     @classmethod
     def around(cls, centre: Floats, width: float, height: float, columns: int) -> "Grid":
-        pixel = width / columns
-        rows = max(round(height / pixel), 2)
+        """With fewer columns if it would be very tall."""
+        pixel = max(width, height / MAX_ASPECT) / columns
+        columns, rows = (max(round(side / pixel), 2) for side in (width, height))
         return cls(centre[0] - pixel * (columns - 1) / 2, centre[1] + pixel * (rows - 1) / 2, pixel, columns, rows)
 
     @property

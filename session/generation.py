@@ -2,12 +2,12 @@
 
 import bpy
 
-from ..autorig.model import FaceRig, packed, unpacked
+from ..autorig.model import FaceRig, NoFaceError
 from ..rig.generation.job import apply_rig, figure_of
 from ..rig.generation.subject import Subject
 from ..rig.properties import Owner
 from ..support.errors import PuppetError
-from ..worker.client import Worker
+from ..worker.rig_request import RigRequest
 from .blender_busy import is_engaged, push_undo
 from .feedback import Notice, redraw_panels, redraw_viewports
 from .state import TICK_SECONDS, session
@@ -17,23 +17,15 @@ FACELESS = "No face was found on {}. If it has one, press Markers and drag them 
 
 class RiggingJob:
     def __init__(self, subject: Subject) -> None:
-        self.stage, self.fraction = "Starting", 0.0
-        self.rig: FaceRig | None = None
         self._name, self._parts = subject.name, owners_of(subject)
-        payload, self._checksum = packed(figure_of(subject)), subject.checksum()
-        self.worker = Worker("rig_face", payload)
+        figure, self._checksum = figure_of(subject), subject.checksum()
+        self.request = RigRequest(figure)
 
     def drain(self) -> None:
-        for message in self.worker.receive():
-            if message.kind == "progress":
-                self.stage, self.fraction = message.fields["stage"], message.fields["fraction"]
-            elif message.kind == "rig":
-                self.rig = unpacked(FaceRig, message.payload)
-                self.stage, self.fraction = "Waiting for Object Mode", 1
-            elif message.kind == "faceless":
-                raise PuppetError(FACELESS.format(self._name))
-            elif message.fields["failed"]:
-                raise PuppetError(f"{self._name}: {message.fields['message']}")
+        try:
+            self.request.drain()
+        except NoFaceError as error:
+            raise PuppetError(FACELESS.format(self._name)) from error
 
     def write(self, rig: FaceRig) -> Notice:
         session.show_keys()
@@ -74,7 +66,7 @@ class Generation:
 
     def stop(self, notice: Notice) -> None:
         if self.job:
-            self.job.worker.close()
+            self.job.request.close()
         self.job, self.notice = None, notice
         redraw_panels(at_once=True)
 
@@ -88,8 +80,8 @@ class Generation:
     def advance(self, job: RiggingJob) -> None:
         job.drain()
         is_free = bpy.context.mode in {"OBJECT", "POSE"} and not (is_engaged() or session.recording or session.posing)
-        if job.rig and is_free:
-            self.stop(job.write(job.rig))
+        if job.request.rig and is_free:
+            self.stop(job.write(job.request.rig))
             push_undo("Generate Face Rig")
             redraw_viewports()
         redraw_panels(at_once=False)

@@ -46,7 +46,12 @@ def test_no_two_classes_have_one_name():
 
 @pytest.mark.parametrize(
     ("module", "unwanted"),
-    [("cli", {"numpy", "cv2", "bpy"}), ("cli.track", {"bpy", "scipy"}), ("worker.jobs", {"bpy", "scipy"})],
+    [
+        ("cli", {"numpy", "cv2", "bpy"}),
+        ("cli.track", {"bpy", "scipy"}),
+        ("worker.jobs", {"bpy", "scipy"}),
+        ("cli.rig", {"cv2", "scipy"}),
+    ],
 )
 def test_a_command_loads_only_what_it_needs(module, unwanted):
     code = f"import sys, face_puppet.{module}; print(*sys.modules)"

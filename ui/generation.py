@@ -20,7 +20,7 @@ ADVICE = "Drag each marker to the place that it names, then press Generate Face 
 def draw_generation(layout: bpy.types.UILayout, context: bpy.types.Context) -> None:
     row = layout.row(align=True)
     if job := generation.job:
-        row.progress(factor=job.fraction, text=job.stage)
+        row.progress(factor=job.request.fraction, text=job.request.stage)
         row.operator("face_puppet.cancel_generation", text="", icon="X")
         return
     row.operator("face_puppet.generate_face_rig", icon="SHAPEKEY_DATA")

@@ -5,9 +5,8 @@ It sends `progress` (stage, fraction), and then `rig` (payload: a FaceRig), or `
 
 from collections.abc import Callable
 
-from ..autorig.finding import NoFaceError
 from ..autorig.generate import generate
-from ..autorig.model import Figure, packed, unpacked
+from ..autorig.model import Figure, NoFaceError, packed, unpacked
 from .host import Host
 
 

@@ -10,7 +10,7 @@ from ...support.arrays import Floats
 from ..anatomy.skin import Weights
 from ..armatures import add_vertex_group, editing_bones, new_armature
 from ..character import lineage
-from ..rest_pose import parent_frame
+from ..rest_pose import parent_frame, rest_world
 from .stored_markers import transformed
 from .subject import Subject
 
@@ -22,17 +22,21 @@ def add_bones(context: bpy.types.Context, subject: Subject, rig: FaceRig) -> bpy
     armature = subject.root
     if armature.type != "ARMATURE":
         armature = _new_root(context, subject, rig)
-    elif armature.get(PROPERTY) != _checksum(armature, subject) or not armature.visible_get():
+    elif not (PROPERTY in armature and armature.visible_get() and armature[PROPERTY] == _checksum(armature, subject)):
         return armature
     names = armature.data.bones.keys() or _free_names(subject)
     inward = armature.matrix_world.inverted_safe() @ subject.to_world
+    frames = {part: _own_frame(part) for part in subject.sharing}  # which moving a bone would change
     with editing_bones(context, armature) as bones:
         made = {role: bones.get(name) or bones.new(name) for role, name in zip(BONES, names, strict=True)}
         for (role, bone), joint in zip(made.items(), rig.joints, strict=True):
             bone.head, bone.tail = transformed(inward, joint)
             bone.parent = made.get(BONES[role])
     for part, span, _ in subject.spans():
-        _attach(part, armature, dict(zip(names, rig.weights[:, span], strict=True)), part in subject.sharing)
+        if part in frames:
+            _hang(part, frames[part], armature, names[rig.weights[:, span].sum(axis=1).argmax()])
+        else:
+            _skin(part, armature, dict(zip(names, rig.weights[:, span], strict=True)))
     armature[PROPERTY] = _checksum(armature, subject)
     return armature
 
@@ -51,16 +55,23 @@ def _new_root(context: bpy.types.Context, subject: Subject, rig: FaceRig) -> bpy
     armature.matrix_parent_inverse = armature.parent.matrix_world.inverted_safe() if armature.parent else Matrix()
     armature.matrix_basis = world
     for top in (top for top in tops if top not in lineage(subject.root)[1:]):
-        _hang(top, armature, world)
+        _hang(top, _own_frame(top), armature)
     context.view_layer.update()
     return armature
 
 
-def _hang(part: bpy.types.Object, armature: bpy.types.Object, frame: Matrix, bone: str = "") -> None:
-    """Where it is, with its own location, rotation and scale as they are. `frame` is the parent's, in the world."""
-    inverse = frame.inverted_safe() @ parent_frame(part)
+def _own_frame(part: bpy.types.Object) -> Matrix:
+    """Not what a constraint makes of it, which would then count twice."""
+    return parent_frame(part) if part.parent else Matrix()
+
+
+def _hang(part: bpy.types.Object, frame: Matrix, armature: bpy.types.Object, bone: str = "") -> None:
+    """So that its own location, rotation and scale stay as they are, in this frame."""
+    holder = rest_world(armature)
+    if held := armature.data.bones.get(bone):  # whose children hang from its tail
+        holder @= held.matrix_local @ Matrix.Translation((0, held.length, 0))
     part.parent, part.parent_type, part.parent_bone = armature, "BONE" if bone else "OBJECT", bone
-    part.matrix_parent_inverse = inverse
+    part.matrix_parent_inverse = holder.inverted_safe() @ frame
 
 
 def _free_names(subject: Subject) -> list[str]:
@@ -70,12 +81,7 @@ def _free_names(subject: Subject) -> list[str]:
     return [next(name for name in each if name not in taken) for each in spellings]
 
 
-def _attach(part: bpy.types.Object, armature: bpy.types.Object, weights: dict[str, Floats], rigid: bool) -> None:
-    if rigid:
-        bone = armature.data.bones[max(weights, key=lambda name: weights[name].sum())]
-        tail = armature.matrix_world @ bone.matrix_local @ Matrix.Translation((0, bone.length, 0))
-        _hang(part, armature, tail, bone.name)
-        return
+def _skin(part: bpy.types.Object, armature: bpy.types.Object, weights: dict[str, Floats]) -> None:
     for name, shares in weights.items():
         if group := part.vertex_groups.get(name):
             part.vertex_groups.remove(group)
@@ -86,8 +92,6 @@ def _attach(part: bpy.types.Object, armature: bpy.types.Object, weights: dict[st
 
 
 def _checksum(armature: bpy.types.Object, subject: Subject) -> str:
-    if PROPERTY not in armature and subject.root == armature:
-        return "the user's own"
     bones = armature.data.bones
     checksum = zlib.crc32(repr([(bone.name, bone.head_local[:], bone.tail_local[:]) for bone in bones]).encode())
     for weights in map(Weights.of, sorted(subject.parts, key=lambda part: part.name)):

@@ -57,7 +57,7 @@ def apply_rig(context: bpy.types.Context, subject: Subject, rig: FaceRig) -> Out
         remarks.append("Its armature has no head bone and was left as it is, so choose one under Mapping")
     kept = [f"its own {len(own)}"] * bool(own) + [f"the sculpted {_listed(sculpted)}"] * bool(sculpted)
     bones = " and neck, head and eye bones" if root != before else ""
-    summary = f"Gave {subject.name} {len(shapes)} shape keys{bones}" + (
+    summary = f"Gave {subject.name} {len(shapes) or 'no new'} shape keys{bones}" + (
         f", and kept {' and '.join(kept)}" if kept else ""
     )
     return Outcome(root, summary, remarks)

@@ -13,6 +13,7 @@ from mathutils import Matrix
 from ...autorig.model import MAX_VERTICES, Figure
 from ...support.arrays import Floats
 from ...support.errors import PuppetError
+from ...takes.channels import SHAPES
 from ..anatomy.skin import RestShape, key_offsets, triangles_of
 from ..binding.binding import mapping_of
 from ..character import Character, find_root, has_keys, lineage, loose_within
@@ -105,7 +106,7 @@ class Subject:
     @cached_property
     def points(self) -> Floats:
         """At rest, but with the keys that make the character who it is."""
-        expressions = {link.name for link in mapping_of(Character(self.root)).links}
+        expressions = {*SHAPES, *(link.name for link in mapping_of(Character(self.root)).links)}
         return np.concatenate([_points(copy, expressions) for copy in self._copies])
 
     def checksum(self) -> int:

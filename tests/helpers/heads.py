@@ -15,7 +15,7 @@ from face_puppet.rig.sample_head.makehuman import read_base_mesh
 # X and Z of Suzanne's markers, as she is seen from the front.
 SUZANNE = {
     "brow_inner.L": (0.16, 0.62),
-    "brow_outer.L": (0.68, 0.5),
+    "brow_outer.L": (0.62, 0.46),
     "eye_inner.L": (0.2, 0.24),
     "eye_outer.L": (0.5, 0.25),
     "lid_upper.L": (0.35, 0.39),

@@ -1,5 +1,3 @@
-import time
-
 import bpy
 import numpy as np
 import pytest
@@ -10,16 +8,9 @@ from face_puppet.rig.generation import subject
 from face_puppet.rig.generation.subject import Subject
 from face_puppet.session.generation import advance_generation, generation
 from helpers.heads import add_human, add_marked_suzanne, select
+from helpers.props import wait_for
 
 pytestmark = pytest.mark.slow
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        advance_generation()
-        time.sleep(0.01)
 
 
 def test_bind_names_the_button_that_gives_a_sculpt_all_that_it_needs(add_on):
@@ -77,10 +68,10 @@ def test_markers_start_on_the_head_of_a_whole_body(add_on):
 def test_the_result_waits_for_object_mode_and_is_dropped_if_the_mesh_has_changed(add_on):
     generation.start(Subject([suzanne := add_marked_suzanne()]))
     bpy.ops.object.mode_set(mode="EDIT")
-    wait_for(lambda: generation.job.rig)
+    wait_for(lambda: generation.job.request.rig, advance_generation)
     bpy.ops.mesh.subdivide()
     bpy.ops.object.mode_set(mode="OBJECT")
-    wait_for(lambda: not generation.job)
+    wait_for(lambda: not generation.job, advance_generation)
     assert generation.notice.text == "Suzanne was changed meanwhile, so nothing was added. Generate again"
     assert not suzanne.data.shape_keys
 
@@ -88,7 +79,7 @@ def test_the_result_waits_for_object_mode_and_is_dropped_if_the_mesh_has_changed
 def test_cancelling_or_opening_another_file_ends_the_worker(add_on):
     for stop in (add_on.cancel_generation, lambda: bpy.ops.wm.read_homefile(use_empty=True)):
         generation.start(Subject([add_marked_suzanne()]))
-        process = generation.job.worker.process
+        process = generation.job.request.worker.process
         stop()
         assert (generation.job, bool(bpy.data.shape_keys)) == (None, False)
         assert process.poll() is not None
