@@ -19,7 +19,7 @@ from ..tracking.fitting.registration import similarity
 from ..tracking.hybrid.networks import EyeNetwork, FaceDetector, LandmarkNetwork
 from ..tracking.model.trained import load_wireframe
 from .markers import EYE_MARKERS, LANDMARKS, MIRROR, SIDES, TWINS, FaceSpace, check_order, eye_middle, row, space_of
-from .mesh import Mesh, welding
+from .mesh import SEAM, Mesh, welding
 from .model import Figure, NoFaceError
 from .pieces import skin_island
 from .portrait import opaque, portrait
@@ -125,7 +125,7 @@ class _Finder:
     def markers(self, space: FaceSpace) -> Floats | None:
         """From a picture without the hair and the glasses that are in the way."""
         points, shown = space.enter(self._mesh.points), self._near_face(space)
-        numbers = welding(points, self._mesh.triangles, 1e-3)
+        numbers = welding(points, self._mesh.triangles, SEAM)
         whole = Mesh(points, self._mesh.triangles).welded(numbers)
         on_skin = whole.islands[whole.triangles[:, 0]] == skin_island(whole, self._average[self._is_central])
         is_front = whole.points[whole.triangles, 2].max(axis=1) > -0.7  # an eye's hole may show the back of the head

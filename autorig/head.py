@@ -10,12 +10,11 @@ from ..support.errors import PuppetError
 from .eyes import find_socket
 from .lips import cut_apart, find_mouth
 from .markers import AVERAGE, EYE_MARKERS, SIDES, check_order, row, space_of
-from .mesh import Mesh, ramp, welding
+from .mesh import SEAM, Mesh, ramp, welding
 from .model import Figure
 from .pieces import COVERING, Pieces, skin_island
 from .raster import Grid, rasterise
 
-SEAM = 2e-4  # rims that are nearer than this are one
 LIPS_APART = 0.5  # in the template's fourth dimension
 
 

@@ -46,7 +46,9 @@ def blink(socket: Socket) -> Floats:
     # What lies deep in the socket has no ball to go round.
     arm = (z - depth).clip(0) + 1j * (y - height)
     moved = (
-        arm * ((1 + growth) * np.exp(-1j * swing) - 1) * ramp(z - opening.upper.depth(x), -0.7 * width, -0.4 * width)
+        arm
+        * ((1 + growth) * (np.cos(swing) - 1j * np.sin(swing)) - 1)
+        * ramp(z - opening.upper.depth(x), -0.7 * width, -0.4 * width)
     )
     offsets = np.column_stack([0 * x, moved.imag, moved.real])
     if socket.ball.hit.any() and not opening.sealed:

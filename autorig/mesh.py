@@ -10,6 +10,8 @@ from scipy.spatial import KDTree
 
 from ..support.arrays import Bools, Floats, Ints
 
+SEAM = 1e-3  # in face space: rims that are nearer are one, even after a file has rounded them
+
 
 def ramp(values: Floats, zero: float | Floats, one: float | Floats) -> Floats:
     """A smooth step from 0 to 1 as the values go from `zero` to `one`."""

@@ -24,12 +24,13 @@ class MouthParts:
 def find_mouth_parts(head: Head, free: Bools) -> MouthParts:
     pieces, points = head.pieces, head.mesh.points
     middles, cells = pieces.middle(head.on_template), head.front.grid.cells(points)
-    hidden = points[:, 2] < head.front.outer_depth(0.3)[cells] - 0.02
+    opening = head.mouth.opening
+    gape = float(opening.upper.middle[1] - opening.lower.middle[1])
+    hidden = points[:, 2] < head.front.bridged_depth(0.2 + 1.5 * gape)[cells] - 0.02
     inside = free & ((middles > MOUTH_BOX[0]) & (middles < MOUTH_BOX[1])).all(axis=1) & (pieces.mean(hidden) > 0.7)
     inside &= pieces.sizes < 2.2 * max(head.mouth_scale)
     vertices = pieces.vertices(inside)
 
-    opening = head.mouth.opening
     from_lips = (points - (opening.upper.middle + opening.lower.middle) / 2) / head.mouth_scale
     offset, slope = _bite(pieces.middle(from_lips)[inside])
     height = from_lips[:, 1] - offset - slope * from_lips[:, 2]

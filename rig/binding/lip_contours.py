@@ -119,8 +119,9 @@ def _section(points: Floats, triangles: Ints, drops: Floats, across: float, widt
     strains = (falls - falls[:, None]) / (distances + TOUCHING * width)
     # Teeth that are joined to the skin part too, but further back.
     nearness = np.exp((places[:, 2] - places[:, 2].max()) / (DEPTH * width))
-    above, below = divmod(int((strains * np.minimum(nearness, nearness[:, None])).argmax()), len(places))
-    if strains[above, below] < TORN:
+    tears = strains * (strains >= TORN)  # or a long nose that stretches a little would win
+    above, below = divmod(int((tears * np.minimum(nearness, nearness[:, None])).argmax()), len(places))
+    if not tears[above, below]:
         return None
     parting = float(falls[below] - falls[above])
     upper, lower = (

@@ -77,6 +77,7 @@ def life(zips, native_zips, unavailable, tmp_path_factory):
 
         files = {"zip": right, "wrong": wrong, "newer": newer_zip(right, folder / "newer.zip")}
         files |= {"rival": rival_zip(folder / "rival.zip"), "model": FIXTURES / "model-2.npz"}
+        files |= {"generated": FIXTURES / "generated-1.blend"}
         files |= {"beep": clip_with_a_beep(folder / "beep.mkv", sound_delay=0.51)}
         blends = [FIXTURES / "scene-1.blend", *([root / OLDEST / "saved.blend"] if release != OLDEST else [])]
         environment = os.environ | {"BLENDER_USER_RESOURCES": seen(folder / "user"), "LC_ALL": "C.UTF-8"}
@@ -223,3 +224,10 @@ def test_the_command_line_reads_a_files_settings_without_crashing_4_2_on_exit(li
     (tmp_path / "face_puppet").symlink_to(CHECKOUT)
     code = "from face_puppet.rig.blend_files import stored_properties\nwith stored_properties(): pass"
     subprocess.run([BLENDERS["python_of"](OLDEST), "-B", "-c", code], cwd=tmp_path, check=True, timeout=120)
+
+
+@each_release
+def test_a_face_rig_is_generated_and_a_stored_one_keeps_its_markers_and_its_sculpted_key(life, release):
+    stored, found = life(release)["generated"]
+    assert stored.startswith("Gave Suzanne Rig 50 shape keys, and kept the sculpted mouthPucker.")
+    assert found == "Gave Sample Head 52 shape keys"

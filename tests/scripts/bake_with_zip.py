@@ -173,6 +173,19 @@ def seconds_to_the_beep():
         return float((abs(samples) > 3000).argmax() / sound.getframerate())
 
 
+def generate_again():
+    """By the markers of a stored rig, and then by finding the face of the sample head."""
+    bpy.ops.wm.open_mainfile(filepath=GIVEN.generated)
+    told, generation = [], part("session.generation").generation
+    puppet.generate_face_rig()
+    told.append(generation.notice.text)
+    new_file()
+    for mesh in bpy.context.scene.face_puppet.target.children:
+        mesh.shape_key_clear()
+    puppet.generate_face_rig()
+    return [*told, generation.notice.text]
+
+
 def meet_a_rival():
     """An extension with an OpenCV of its own comes and goes, and the advice is followed."""
     new_file()
@@ -231,6 +244,7 @@ def main():
     report["opened"] = {Path(path).name: open_and_bake_again(path) for path in GIVEN.blends}
     report["linked"] = link_and_bake()
     report["recorded"] = record_from_the_stream()
+    report["generated"] = generate_again()
     report["cameras"] = ask_for_cameras()
     report["virtual camera"] = start_the_virtual_camera() if GIVEN.wine else None
     report["beep"] = seconds_to_the_beep() if bpy.app.build_options.audaspace else None
