@@ -21,6 +21,8 @@ from ..support.errors import PuppetError
 from .base import PuppetOperator, chosen_objects, posing_obstacle, recording_obstacle
 from .framing import look_at
 
+CLOSER = 0.7  # than Bind frames a face
+
 
 def _subject(context: bpy.types.Context) -> Subject:
     """At rest. While markers are shown it is their character, whatever a stray click has selected."""
@@ -111,7 +113,7 @@ class FACE_PUPPET_OT_show_markers(GenerationOperator):
             facing = view.view_rotation.to_matrix() if view and self.start_over else FRONT
             store_markers(holder, laid_out(subject, facing), placed=False)
         space = space_of(transformed(posed(subject.root), load_markers(holder)))
-        look_at(context, Face(Matrix(space.axes.T), space.origin, space.unit))
+        look_at(context, Face(Matrix(space.axes.T), space.origin, CLOSER * space.unit))
         if view:
             view.view_perspective, context.space_data.show_gizmo = "ORTHO", True
 
