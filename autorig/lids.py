@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
-from ..support.arrays import Floats
+from ..support.arrays import Bools, Floats
 from .eyes import Socket
 from .mesh import ramp
 from .raster import rasterise
@@ -20,40 +20,47 @@ CLEARANCE = 0.02  # over the eyeball
 def blink(socket: Socket) -> Floats:
     """(vertices, 3) the offsets of the socket's skin, in its own space. The upper lid swings about the eye's middle."""
     skin, opening, width = socket.skin, socket.opening, socket.opening.width
-    x, y, z = skin.points.T
-    above, below = opening.upper.distances(skin).clip(0, 9), opening.lower.distances(skin).clip(0, 9)
-    reach = max(REACH * width, 0.6 * socket.height) + THICKNESS * width
-    share = ramp(above, reach, 0.5 * THICKNESS * width)
-    share *= ramp(
-        z - opening.upper.depth(x), 0.3 * reach + 0.1 * width, 0.04 * width
-    )  # not the brow that hangs over it
-    free = (above > THICKNESS * width) & (above < 1.2 * reach) & (above < below)
-    if opening.sealed:  # the eye itself is folded away against the lower lid
-        on_lid = y > opening.upper.height(x)
-        share = np.where(on_lid, share, ((y - opening.lower.height(x)) / (opening.gap(x) + 1e-9)).clip(0, 1))
-        share *= ramp(z - opening.upper.depth(x), -width, -0.5 * width)
-        free &= on_lid
-    else:
-        share *= ramp(below / (above + below + 1e-9), 0.35, 0.65)
+    (x, y, z), above = skin.points.T, opening.upper.distances(skin).clip(0, 9)
+    share, free = _upper_lid(socket, above)
     _, height, depth = socket.turn @ socket.pivot
     # A tall eye's lid would swing far out, so it slides more than it swings.
     depth = min(depth, opening.upper.middle[2] - max(0.3 * width, 5 * socket.height - 1.6 * width))
     # Above its edge a lid fans out, past the eye's corners.
     middle = opening.ends[:, 0].mean()
     fanned = middle + (x - middle) / (1 + FANNING * above / width * (not opening.sealed))
-    swing, growth = (share * each for each in _closing(socket, fanned, height, depth))
-    swing, growth = (skin.smoothed(each, free, max(0.08 * width, 0.25 * socket.height)) for each in (swing, growth))
-    # What lies deep in the socket has no ball to go round.
-    arm = (z - depth).clip(0) + 1j * (y - height)
-    moved = (
-        arm
-        * ((1 + growth) * (np.cos(swing) - 1j * np.sin(swing)) - 1)
-        * ramp(z - opening.upper.depth(x), -0.7 * width, -0.4 * width)
-    )
+    blur = max(0.08 * width, 0.25 * socket.height)
+    swing, growth = (skin.smoothed(share * each, free, blur) for each in _closing(socket, fanned, height, depth))
+    # As complex numbers, Z + iY. What lies deep in the socket has no ball to go round.
+    arm = ((z - depth).clip(0) + 1j * (y - height)) * ramp(z - opening.upper.depth(x), -0.7 * width, -0.4 * width)
+    moved = arm * ((1 + growth) * (np.cos(swing) - 1j * np.sin(swing)) - 1)
     offsets = np.column_stack([0 * x, moved.imag, moved.real])
-    if socket.ball.hit.any() and not opening.sealed:
-        _cover_ball(socket, offsets, ramp(-moved.imag, 0, 0.3 * socket.height), share)
+    if not opening.sealed:
+        offsets *= _shortfall(socket, offsets)
+        if socket.ball.hit.any():
+            _cover_ball(socket, offsets, ramp(-offsets[:, 1], 0, 0.3 * socket.height), share)
     return offsets
+
+
+def _upper_lid(socket: Socket, above: Floats) -> tuple[Floats, Bools]:
+    """Each vertex's share in its movement, from how far it is from the lid's edge; and those that may be smoothed."""
+    skin, opening, width = socket.skin, socket.opening, socket.opening.width
+    (x, y, z), below = skin.points.T, opening.lower.distances(skin).clip(0, 9)
+    reach, ahead = max(REACH * width, 0.6 * socket.height) + THICKNESS * width, z - opening.upper.depth(x)
+    not_brow = ramp(ahead, 0.3 * reach + 0.1 * width, 0.04 * width)
+    share = not_brow * ramp(above, reach, 0.5 * THICKNESS * width)
+    free = (above > THICKNESS * width) & (above < 1.2 * reach) & (above < below)
+    if not opening.sealed:
+        return share * ramp(below / (above + below + 1e-9), 0.35, 0.65), free
+    # The eye itself is folded away against the lower lid.
+    on_lid, on_eye = y > opening.upper.height(x), ((y - opening.lower.height(x)) / (opening.gap(x) + 1e-9)).clip(0, 1)
+    return np.where(on_lid, share, on_eye) * ramp(ahead, -width, -0.5 * width), free & on_lid
+
+
+def _shortfall(socket: Socket, offsets: Floats) -> float:
+    """How much further the lid must go, since the edge that is seen may lie between vertices that move less."""
+    edge, opening = socket.opening.upper, socket.opening
+    needed = (opening.gap(edge.places[:, 0]) + OVERLAP * opening.width / 2) / (-edge.values(offsets[:, 1])).clip(1e-6)
+    return float(np.quantile(needed[len(needed) // 5 : -len(needed) // 5], 0.8).clip(1, 1.3))
 
 
 def retreat(socket: Socket) -> float:
@@ -87,9 +94,8 @@ def _cover_ball(socket: Socket, offsets: Floats, moving: Floats, share: Floats) 
     for weight in (1, 1, 0.7, 0.4, 1, 1, 1):
         raster = rasterise(skin.points + weight * offsets, skin.triangles, grid)
         edge = opening.upper.height(grid.x) - weight * opening.gap(grid.x) + (1.05 - weight) * 0.4 * socket.height
-        lacking = (
-            np.where(raster.hit, ball.depth - weight * retreat(socket) - raster.filled_depth(), -1) + CLEARANCE * width
-        )
+        front = ball.depth - weight * retreat(socket)
+        lacking = np.where(raster.hit, front - raster.filled_depth(), -1) + CLEARANCE * width
         pierced = (lacking > CLEARANCE * width / 2) & (lacking < 0.35 * width) & (grid.y[:, None] > edge) & ~beside
         pierced &= raster.interpolated(moving) > 0.3
         push = np.zeros(len(moving))
@@ -99,6 +105,4 @@ def _cover_ball(socket: Socket, offsets: Floats, moving: Floats, share: Floats) 
             broad = skin.smoothed(skin.smoothed(push, moving > 0, 0.2 * width), moving > 0, 0.2 * width) * moving
             broad *= push.max() / broad.max()
             # The shut lid must hide the ball, with its edge on the other lid. Half shut, it does what it can.
-            offsets[:, 2] += (
-                broad * (1 - 0.6 * share**4) if weight == 1 else broad * min(MAX_LIFT * width / push.max(), 1)
-            )
+            offsets[:, 2] += broad * (1 - 0.6 * share**4 if weight == 1 else min(MAX_LIFT * width / push.max(), 1))

@@ -36,6 +36,7 @@ class Figure:
     triangles: Ints  # (triangles, 3)
     markers: Floats | None = None  # (markers, 3) if they are known
     paintwork: Paintwork | None = None  # which helps to find them
+    head_box: Floats | None = None  # (2, 3) around what a head bone carries, where they are sought first
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,10 @@ class Margin:
     def depth(self, x: Floats) -> Floats:
         return np.interp(x, self.places[:, 0], ndimage.median_filter(self.crests, 7, mode="nearest"))
 
+    def values(self, of_skin: Floats) -> Floats:
+        """(places,) from (vertices,)."""
+        return np.asarray((self.weights * of_skin[self.corners]).sum(axis=1))
+
     def distances(self, skin: Mesh) -> Floats:
         return skin.distances(self.places, self.corners)
 

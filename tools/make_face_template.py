@@ -15,9 +15,9 @@ from scipy.spatial.transform import Rotation
 
 from face_puppet.autorig.finding import find_markers
 from face_puppet.autorig.head import Head
+from face_puppet.autorig.jaw import BITE
 from face_puppet.autorig.markers import MIRROR
 from face_puppet.autorig.model import Figure, packed
-from face_puppet.autorig.shapes import BITE
 from face_puppet.autorig.teeth import find_mouth_parts
 from face_puppet.autorig.template import Template, influence
 from face_puppet.rig.anatomy.skin import RestShape, key_offsets, triangles_of

@@ -14,12 +14,13 @@ from ...autorig.model import MAX_VERTICES, Figure
 from ...support.arrays import Floats
 from ...support.errors import PuppetError
 from ...takes.channels import SHAPES
-from ..anatomy.skin import RestShape, key_offsets, triangles_of
+from ..anatomy.skin import RestShape, box_of, key_offsets, triangles_of
+from ..anatomy.survey import Survey
 from ..binding.binding import mapping_of
 from ..character import Character, find_root, has_keys, lineage, loose_within
 from ..rest_pose import rest_world, unscaled
 from .paintwork import read_paintwork
-from .stored_markers import has_markers
+from .stored_markers import has_markers, transformed
 
 BACKDROP = 32  # a large mesh with no more vertices is a floor or a wall
 MAX_SUBJECTS = 4
@@ -117,8 +118,15 @@ class Subject:
         triangles = np.concatenate(
             [triangles_of(part) + start for part, start in zip(parts, self._starts, strict=False)]
         )
-        paintwork = read_paintwork(parts) if markers is None else None
-        return Figure(self.points, triangles.astype(np.int32), markers, paintwork)
+        if markers is not None:
+            return Figure(self.points, triangles.astype(np.int32), markers)
+        return Figure(self.points, triangles.astype(np.int32), None, read_paintwork(parts), self._head_box())
+
+    def _head_box(self) -> Floats | None:
+        survey = Survey(character := Character(self.root))
+        head = character.bone(mapping_of(character).head)
+        carried = survey.carried(survey.following_bones(head.name))[0] if head else np.zeros((0, 3))
+        return box_of(transformed(self.to_world.inverted() @ rest_world(self.root), carried)) if len(carried) else None
 
 
 def mirrors_of(part: bpy.types.Object) -> list[bpy.types.Modifier]:

@@ -14,7 +14,7 @@ from .topology import Subdivision, enclosed, relaxed, rings_around
 
 
 @dataclass(frozen=True)
-class Opening:
+class EdgeLoop:
     """An edge loop of the base mesh, as two chains of vertices that run the same way between its corners."""
 
     upper: tuple[int, ...]
@@ -23,13 +23,13 @@ class Opening:
 
 
 # fmt: off
-_LIPS = Opening(
+_LIPS = EdgeLoop(
     (435, 434, 3731, 436, 420, 421, 516, 5360, 515, 514, 522, 521, 520,
      7267, 7268, 7261, 7262, 11962, 7263, 7181, 7180, 7196, 10399, 7194, 7195),
     (3708, 445, 446, 519, 518, 517, 523, 7264, 7265, 7266, 7206, 7205, 10376),
     696,
 )
-_LEFT_LIDS = Opening(
+_LEFT_LIDS = EdgeLoop(
     (13365, 13363, 13364, 13369, 13371, 13359, 13352, 13353, 13358, 13357, 13356, 13355, 13354, 13377),
     (13360, 13361, 13362, 13378, 13367, 13368, 13370, 13372, 13373, 13374, 13366, 13379, 13375, 13376),
     11915,
@@ -100,7 +100,7 @@ def build_skin(human: Human) -> Skin:
     return Skin(part, BVHTree.FromPolygons(neutral.tolist(), quads.tolist()), eye_radius, lids)
 
 
-def _closing(points: Floats, quads: Ints, opening: Opening, index: Ints, overlap: float) -> tuple[Floats, Floats]:
+def _closing(points: Floats, quads: Ints, opening: EdgeLoop, index: Ints, overlap: float) -> tuple[Floats, Floats]:
     """Each vertex's ring around an opening (negative inside), and the shift that just closes the opening."""
     upper, lower = index[list(opening.upper)], index[list(opening.lower)]
     loop = np.concatenate([upper, lower])

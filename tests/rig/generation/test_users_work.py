@@ -3,12 +3,14 @@
 import bpy
 import numpy as np
 import pytest
-from mathutils import Euler
+from mathutils import Euler, Matrix
 
 from face_puppet.rig.anatomy.skin import Weights
 from face_puppet.rig.binding.binding import bind, mapping_of
 from face_puppet.rig.character import Character
+from face_puppet.rig.mapping.sources import SOURCE_INDEX
 from face_puppet.support.errors import PuppetError
+from face_puppet.takes.channels import NAMES
 from helpers.heads import (
     add_human,
     add_marked_suzanne,
@@ -144,3 +146,19 @@ def test_an_edited_mapping_is_kept_and_gains_the_new_keys():
     mapping = mapping_of(Character(generate_here(suzanne).root))
     assert [link.name for link in mapping.links if link.source in ("jawOpen", "cheekPuff")] == ["Gape", "cheekPuff"]
     assert mapping.head == "head"
+
+
+def test_seal_lips_shuts_a_generated_mouth_that_rests_open():
+    signals = bind(generate_here(add_marked_suzanne()).root).signals(np.zeros((1, len(NAMES))))
+    assert signals[0, SOURCE_INDEX["mouthClose"]] > 0.2
+
+
+def test_a_rigged_character_is_found_by_its_head_bone_however_large_its_wings():
+    armature = generate_here(skin := add_human(names=["Skin"])["Skin"]).root
+    skin.shape_key_clear()
+    del armature["face_puppet_bones"]  # and so it is the user's own
+    with editing(skin) as (mesh, operators):
+        operators.create_grid(mesh, x_segments=90, y_segments=90, size=8, matrix=Matrix.Translation((0, 9, -1)))
+    bones = [bone.head_local.copy() for bone in armature.data.bones]
+    assert "jawOpen" in generate_here(skin).root.children[0].data.shape_keys.key_blocks
+    assert [bone.head_local for bone in armature.data.bones] == bones
