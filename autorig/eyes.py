@@ -58,9 +58,14 @@ def find_socket(pieces: Pieces, skin: Mesh, markers: Floats, side: str) -> Socke
     raster = rasterise(patch.points, patch.triangles, grid)
     ball = rasterise(points, pieces.triangles(ball_pieces), grid)
 
-    sunk = raster.bridged_depth(2 * radii[1] + 0.3 * width) - raster.depth > SOCKET_DEPTH * width
-    regions = ndimage.label((((ball.depth > raster.depth) | ~raster.hit) & (out < 1.9)) | (sunk & (out < 1.2)))[0]
-    hole = np.isin(regions, regions[out < 0.6]) & (regions > 0)
+    sunk = (raster.bridged_depth(2 * radii[1] + 0.3 * width) - raster.depth) / width
+    plain = ((ball.depth > raster.depth) | (sunk > 2 * SOCKET_DEPTH)) & (out < 1.9)
+    # A shallow hollow, such as the white around a drawn iris, is believed only when there is nothing better.
+    for seen in (plain, plain | ((sunk > SOCKET_DEPTH) & (out < 1.2))):
+        regions = ndimage.label(seen)[0]
+        hole = np.isin(regions, regions[out < 0.6]) & (regions > 0)
+        if hole.any(axis=0).sum() * grid.pixel > 0.7 * width:
+            break
     if hole.any(axis=0).sum() * grid.pixel > 0.5 * width and hole[out < 0.6].mean() > 0.3:
         opening = Opening.around(patch, raster, hole)
     else:

@@ -12,6 +12,7 @@ THICKNESS = 0.1  # of a lid's edge, all of which moves as one
 REACH = 0.4  # up the skin from that edge
 OVERLAP = 0.035  # since a Subdivision modifier draws the lids apart again
 MAX_BULGE = 0.14  # of an eyeball, past its lids; a human one stays well behind this
+NOSEWARD = 0.12  # of its fall: a human lid is drawn that way as it shuts
 FANNING = 1.2
 MAX_LIFT = 0.05  # of a lid that is half shut
 CLEARANCE = 0.02  # over the eyeball
@@ -33,7 +34,8 @@ def blink(socket: Socket) -> Floats:
     # As complex numbers, Z + iY. What lies deep in the socket has no ball to go round.
     arm = ((z - depth).clip(0) + 1j * (y - height)) * ramp(z - opening.upper.depth(x), -0.7 * width, -0.4 * width)
     moved = arm * ((1 + growth) * (np.cos(swing) - 1j * np.sin(swing)) - 1)
-    offsets = np.column_stack([0 * x, moved.imag, moved.real])
+    noseward = np.sign(socket.pivot[0]) * NOSEWARD * ramp(np.array(socket.height / width), 0.7, 0.5)
+    offsets = np.column_stack([noseward * moved.imag, moved.imag, moved.real])
     if not opening.sealed:
         offsets *= _shortfall(socket, offsets)
         if socket.ball.hit.any():

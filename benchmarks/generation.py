@@ -1,6 +1,6 @@
 """Generate Face Rig against rigs that are known: strip a character's keys, generate them, and compare.
 
-python benchmarks/generation.py DATA_FOLDER [--speed]
+python benchmarks/generation.py DATA_FOLDER [--speed] [--seeds FIRST END]
 """
 
 import argparse
@@ -24,7 +24,6 @@ from face_puppet.support.arrays import Bools, Floats, Ints
 from face_puppet.takes.channels import SHAPES
 
 AVATARS = {"Rocketbox": "Female_Adult_01_facial.fbx", "Ready Player Me": "readyplayerme.glb"}
-IDENTITIES = 5
 BLINKS = ("eyeBlinkLeft", "eyeBlinkRight")
 NO_LID = ("opacity", "Glasses", "Hair")  # materials that could hide an eye, and must not count
 EYE_PIXELS = 80
@@ -138,16 +137,17 @@ def score(known: Known) -> Score:
     return Score(cosines, hidden, seconds)
 
 
-def characters(data: Path) -> dict[str, Callable[[], Known]]:
+def characters(data: Path, seeds: range = range(1, 6)) -> dict[str, Callable[[], Known]]:
     head = data / "head_model" / "ict_head.npz"
     avatars = {name: partial(avatar, data / "avatars" / file) for name, file in AVATARS.items()}
-    return avatars | {f"ICT {seed}": partial(identity, head, seed) for seed in range(1, IDENTITIES + 1)}
+    return avatars | {f"ICT {seed}": partial(identity, head, seed) for seed in seeds}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="with avatars/ and head_model/")
     parser.add_argument("--speed", action="store_true", help="time one head at three densities instead")
+    parser.add_argument("--seeds", type=int, nargs=2, default=(1, 6), metavar=("FIRST", "END"), help="of the people")
     arguments = parser.parse_args()
     face_puppet.register()
     rows = []
@@ -159,7 +159,7 @@ def main() -> None:
             rows.append(f"| {len(part.data.vertices):,} | {timed_generation([part]):.1f} |")
     else:
         rows.append("| Character | Mean cosine | jawOpen | Blinks | Eye hidden | Worst shape | Seconds |")
-        for name, opened in characters(arguments.data).items():
+        for name, opened in characters(arguments.data, range(*arguments.seeds)).items():
             cosines, hidden, seconds = score(opened())
             worst, blink = min(cosines, key=cosines.__getitem__), min(cosines[each] for each in BLINKS)
             figures = f"{np.mean([*cosines.values()]):.2f} | {cosines['jawOpen']:.2f} | {blink:.2f} | {hidden:.1%}"
