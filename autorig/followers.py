@@ -50,18 +50,30 @@ def find_facial_hair(head: Head, free: Bools) -> Followers:
     x, y, z = pieces.middle(places).T
     on_brows = (np.abs(x) < 0.95) & (y < 0.6) & (z > -0.35)
     within &= on_brows | (pieces.greatest(places[:, 1]) < -0.1)
-    vertices = pieces.vertices(within)
+    is_double = _doubles_skin(head, free)
+    vertices = pieces.vertices(within | is_double)
     distances = np.full(len(places), np.inf)
     corners, weights, distances[vertices] = _closest(head, head.mesh.points[vertices])
     closest = pieces.least(distances)
     on_face = pieces.least(np.where(places[:, 1] > -2, distances, np.inf)) < TOUCHING
     # A brow lies flat on the skin, which a lock of the fringe and a pair of glasses do not.
     grown = within & on_face & ((pieces.greatest(places[:, 1]) < -0.1) | (pieces.mean(distances) < TOUCHING))
+    grown |= is_double
     kept = grown[pieces.of[vertices]]
     rooted = (distances < (closest + 0.1 * pieces.sizes.clip(0.1, 1))[pieces.of])[vertices[kept]]
     roots = np.flatnonzero(kept)[_roots(head.mesh.part(vertices[kept]), rooted)]
     matrix = _weights(corners[roots], weights[roots], head.skin)
     return Followers(grown, vertices[kept], matrix, head.mesh.points[vertices[kept]] - matrix @ head.skin.points)
+
+
+def _doubles_skin(head: Head, free: Bools) -> Bools:
+    """Of each piece: whether it lies close over the whole face, as a toon's outline or a level of detail does."""
+    pieces, (x, y, z) = head.pieces, head.on_template.T
+    central = (np.abs(x) < 0.9) & (np.abs(y + 0.5) < 1.1) & (z > -0.2)
+    spans = free & (pieces.mean(central & (y > 0.2)) > 0) & (pieces.mean(central & (y < -1.2)) > 0)
+    tried, is_close = np.flatnonzero(central & spans[pieces.of]), np.zeros(len(x), bool)
+    is_close[tried] = _closest(head, head.mesh.points[tried])[2] < TOUCHING / 2
+    return spans & (pieces.mean(is_close) > 0.7 * pieces.mean(central))
 
 
 def _roots(mesh: Mesh, rooted: Bools) -> Ints:

@@ -46,8 +46,10 @@ def weights(shaper: Shaper) -> Floats:
     by_head = ((head.mesh.points > low) & (head.mesh.points < high)).all(axis=1)
     is_near = pieces.mean(by_head) > 0
     is_worn = is_near & ((pieces.mean(on_head) > 0.6) | (pieces.mean(by_head & (y > 0)) > 0.1))
-    is_worn = (is_worn & ~head.is_skin) | shaper.facial_hair.pieces | shaper.mouth_parts.pieces
+    is_worn |= shaper.mouth_parts.pieces
     on_head = np.where(head.is_skin[pieces.of], on_head, is_worn[pieces.of])
     above_chest = np.maximum(above_chest * is_near[pieces.of], on_head)
+    for shares in (on_head, above_chest):
+        shares[shaper.facial_hair.vertices] = shaper.facial_hair.weights @ shares[head.skin_vertices]
     eyes = np.array([head.sockets[side].turning_pieces[pieces.of] for side in SIDES], float)
     return np.vstack([np.array([1 - above_chest, above_chest - on_head, on_head]) * (1 - eyes.max(axis=0)), eyes])

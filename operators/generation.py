@@ -25,12 +25,16 @@ CLOSER = 0.7  # than Bind frames a face
 
 
 def _subject(context: bpy.types.Context) -> Subject:
-    """At rest. While markers are shown it is their character, whatever a stray click has selected."""
+    """At rest. While markers are shown it is their character, unless another is selected."""
     if context.mode not in {"OBJECT", "POSE"}:
         bpy.ops.object.mode_set(mode="OBJECT")
     session.show_keys()
     context.view_layer.update()
-    return Subject(generation.marked or chosen_meshes(chosen_objects(context)))
+    marked = generation.marked
+    meshes = chosen_meshes(chosen_objects(context)) if context.view_layer.objects.selected or not marked else []
+    if marked and meshes and set(marked).isdisjoint(meshes):
+        generation.show_markers(None)
+    return Subject(list(dict.fromkeys([*generation.marked, *meshes])))
 
 
 def shown_markers() -> Floats | None:
@@ -180,16 +184,13 @@ class FACE_PUPPET_OT_move_marker(MarkerOperator):
             self.execute(context)
             return {"CANCELLED"}
         if event.type == "MOUSEMOVE":
-            seen = (
-                context.region,
-                context.region_data,
-                self._grip + Vector((event.mouse_region_x, event.mouse_region_y)),
-            )
-            # Over an eye hole or past the head's edge, it keeps its depth.
-            level = view3d_utils.region_2d_to_location_3d(*seen, self.location)
-            ray = view3d_utils.region_2d_to_vector_3d(*seen)
-            self.location = (
-                first_hit(generation.marked, level - 0.5 * context.region_data.view_distance * ray, ray) or level
-            )
+            self.location = self._under(context, self._grip + Vector((event.mouse_region_x, event.mouse_region_y)))
             self.execute(context)
         return {"FINISHED"} if event.type == "LEFTMOUSE" and event.value == "RELEASE" else {"RUNNING_MODAL"}
+
+    def _under(self, context: bpy.types.Context, pixel: Vector) -> Vector:
+        """Over an eye's hole or past the head's edge, it keeps its depth."""
+        region, view = context.region, context.region_data
+        level = view3d_utils.region_2d_to_location_3d(region, view, pixel, self.location)
+        ray = view3d_utils.region_2d_to_vector_3d(region, view, pixel)
+        return first_hit(generation.marked, level - 0.5 * view.view_distance * ray, ray) or level

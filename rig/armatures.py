@@ -35,9 +35,10 @@ def editing_bones(context: bpy.types.Context, armature: bpy.types.Object) -> Ite
         bpy.ops.object.mode_set(mode="OBJECT")
 
 
-def add_vertex_group(part: bpy.types.Object, name: str, weights: Floats) -> None:
-    group = part.vertex_groups.new(name=name)
+def add_weights(part: bpy.types.Object, name: str, weights: Floats) -> None:
+    """To the vertex group of this name, which is made if it is needed."""
     # Blender takes one weight for each call, so equal weights go in together.
     steps = np.round(weights * WEIGHT_STEPS)
     for step in np.unique(steps[steps > 0]):
+        group = part.vertex_groups.get(name) or part.vertex_groups.new(name=name)
         group.add(np.flatnonzero(steps == step).tolist(), step / WEIGHT_STEPS, "REPLACE")

@@ -73,17 +73,17 @@ def _belongs_with_siblings(part: bpy.types.Object, group: bpy.types.Object) -> b
 
 def _surrounding(part: bpy.types.Object) -> bpy.types.Object:
     """Eyes, teeth and hair may lie in a head without being parented to it. Any other object stands for itself."""
+    if not _is_loose(part):
+        return part
     is_bound = getattr(getattr(part, "face_puppet_mapping", None), "version", 0)  # and so it must stay a root
     heads = (other for other in _loose_with(part) if (has_keys if is_bound else _may_be_head)(other))
     return max((head for head in heads if _lies_in(part, head)), key=_size, default=part)
 
 
 def _loose_with(part: bpy.types.Object) -> list[bpy.types.Object]:
-    """The other meshes that nothing carries in its scenes, if it is such a one."""
-    scenes = part.users_scene if _is_loose(part) else ()
-    return list(
-        dict.fromkeys(other for scene in scenes for other in scene.objects if other != part and _is_loose(other))
-    )
+    """The other meshes that nothing carries in its scenes."""
+    others = (other for scene in part.users_scene for other in scene.objects)
+    return list(dict.fromkeys(other for other in others if other != part and _is_loose(other)))
 
 
 def loose_within(head: bpy.types.Object) -> list[bpy.types.Object]:
@@ -131,7 +131,7 @@ class Character:
             parts = [part for part in bpy.data.objects if part.type == "MESH" and self._carries(part)]
             parts += [part for part in _sliders_of(parts) if part not in parts]
         else:
-            inner = loose_within(self.root) if _may_be_head(self.root) else []
+            inner = loose_within(self.root) if _is_loose(self.root) and _may_be_head(self.root) else []
             family = (part for top in (self.root, *inner) for part in (top, *top.children_recursive))
             parts = [part for part in family if part.type == "MESH"]
         return [part for part in parts if part.users_collection]

@@ -56,10 +56,8 @@ def apply_rig(context: bpy.types.Context, subject: Subject, rig: FaceRig) -> Out
     if not (mapping.head or (edited and edited.head)):
         remarks.append("Its armature has no head bone and was left as it is, so choose one under Mapping")
     kept = [f"its own {len(own)}"] * bool(own) + [f"the sculpted {_listed(sculpted)}"] * bool(sculpted)
-    bones = " and neck, head and eye bones" if root != before else ""
-    summary = f"Gave {subject.name} {len(shapes) or 'no new'} shape keys{bones}" + (
-        f", and kept {' and '.join(kept)}" if kept else ""
-    )
+    summary = f"Gave {subject.name} {len(shapes) or 'no new'} shape keys"
+    summary += " and neck, head and eye bones" * (root != before) + f", and kept {' and '.join(kept)}" * bool(kept)
     return Outcome(root, summary, remarks)
 
 

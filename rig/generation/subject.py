@@ -22,6 +22,7 @@ from ..rest_pose import rest_world, unscaled
 from .paintwork import read_paintwork
 from .stored_markers import has_markers, transformed
 
+GENERATED_BONES = "face_puppet_bones"  # on a generated armature: their checksum
 BACKDROP = 32  # a large mesh with no more vertices is a floor or a wall
 MAX_SUBJECTS = 4
 
@@ -34,11 +35,12 @@ class Copy(NamedTuple):
 
 
 def chosen_meshes(chosen: list[bpy.types.Object]) -> list[bpy.types.Object]:
-    """The first one's character. With no armature to say what that is, also the others, and what lies in any."""
-    roots = list(dict.fromkeys(map(find_root, chosen)))
-    if roots[0].type == "ARMATURE":
-        return Character(roots[0]).meshes
-    meshes = [part for root in roots if root.type != "ARMATURE" for part in Character(root).meshes]
+    """The first one's character. Unless its own armature says what that is, also loose ones, and what lies in any."""
+    first, *others = dict.fromkeys(map(find_root, chosen))
+    meshes = Character(first).meshes
+    if first.type == "ARMATURE" and GENERATED_BONES not in first:
+        return meshes
+    meshes += [part for root in others if root.type != "ARMATURE" for part in Character(root).meshes]
     inner = (find_root(each) for part in meshes for each in loose_within(part) if each.visible_get())
     return list(dict.fromkeys([*meshes, *(part for root in dict.fromkeys(inner) for part in Character(root).meshes)]))
 
@@ -55,9 +57,8 @@ def scene_subjects(scene: bpy.types.Scene) -> list["Subject"]:
         size = max(loose, key=lambda part: len(part.data.vertices)).dimensions.length
         groups.append([part for part in loose if len(part.data.vertices) > BACKDROP or part.dimensions.length <= size])
     subjects = [Subject(group) for group in groups if any(part.data.polygons for part in group)]
-    return sorted(subjects, key=lambda each: (has_markers(each.marker_holder), each.vertex_count), reverse=True)[
-        :MAX_SUBJECTS
-    ]
+    subjects.sort(key=lambda each: (has_markers(each.marker_holder), each.vertex_count), reverse=True)
+    return subjects[:MAX_SUBJECTS]
 
 
 class Subject:
@@ -67,7 +68,9 @@ class Subject:
         self.parts = [part for part in meshes if part.data.polygons]
         if not self.parts:
             raise PuppetError("Select a mesh that has faces")
-        main = max(self.parts, key=lambda part: (has_markers(part), len(part.data.vertices)))
+        main = max(
+            self.parts, key=lambda part: (bool(part.find_armature()), has_markers(part), len(part.data.vertices))
+        )
         self.root = find_root(main)
         self.marker_holder = next(filter(has_markers, (self.root, *lineage(main))), self.root)
         self.name = self.root.name

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..armatures import add_vertex_group
+from ..armatures import add_weights
 from .geometry import Part
 from .palette import TINT, Paint, new_material
 from .skeleton import to_metres
@@ -46,4 +46,4 @@ def add_mesh(name: str, part: Part, armature: bpy.types.Object, units: Sequence[
 def _add_weights(child: bpy.types.Object, part: Part) -> None:
     head = np.ones(part.shapes.shape[1]) - sum(part.weights.values())
     for bone, weights in {"head": head, **part.weights}.items():
-        add_vertex_group(child, bone, weights)
+        add_weights(child, bone, weights)

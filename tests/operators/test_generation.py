@@ -83,4 +83,14 @@ def test_cancelling_or_opening_another_file_ends_the_worker(add_on):
         stop()
         assert (generation.job, bool(bpy.data.shape_keys)) == (None, False)
         assert process.poll() is not None
-        generation.show_markers(None)
+
+
+def test_shown_markers_say_whose_rig_it_is_until_another_head_is_selected(add_on):
+    add_on.add_sample_head()
+    suzanne = add_marked_suzanne()
+    bpy.ops.object.select_all(action="DESELECT")
+    add_on.show_markers()
+    assert generation.marked == [suzanne]
+    bpy.ops.mesh.primitive_monkey_add(location=(9, 0, 0))
+    add_on.show_markers()
+    assert generation.marked == [bpy.context.object]

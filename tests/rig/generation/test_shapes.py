@@ -187,3 +187,13 @@ def test_suzanne_blinks_and_opens_her_mouth_from_twelve_markers():
     assert pixels("eyeBlinkLeft") < 0.05 * pixels("") > 20
     assert moves_at(suzanne, "jawOpen", 0, -0.9)[2] < -0.15 < -0.06 < moves_at(suzanne, "jawOpen", 0, -0.7)[2]
     assert not offsets_of(suzanne, "jawOpen")[abs(points_of(suzanne)[:, 0]) > 1.1].any()  # her ears
+
+
+def test_a_toons_outline_follows_the_skin_that_it_doubles():
+    skin, outline = (add_human(names=["Skin"])["Skin"] for _ in range(2))
+    normals = np.array([vertex.normal for vertex in skin.data.vertices])
+    outline.data.vertices.foreach_set("co", (points_of(skin) + 0.3 * MM * normals).ravel())
+    generate_here(skin, outline)
+    for place, shape in (((0, -0.1), "jawOpen"), ((0.02, 0.02), "browInnerUp")):
+        assert lengths(moves_at(skin, shape, *place)) > 2 * MM
+        assert moves_at(outline, shape, *place) == pytest.approx(moves_at(skin, shape, *place), abs=MM)

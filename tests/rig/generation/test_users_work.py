@@ -11,6 +11,7 @@ from face_puppet.rig.character import Character
 from face_puppet.rig.mapping.sources import SOURCE_INDEX
 from face_puppet.support.errors import PuppetError
 from face_puppet.takes.channels import NAMES
+from face_puppet.takes.formats.take_csv import write_take
 from helpers.heads import (
     add_human,
     add_marked_suzanne,
@@ -21,6 +22,7 @@ from helpers.heads import (
     points_of,
     shown_points,
 )
+from helpers.props import make_take
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("add_on")]
 
@@ -162,3 +164,32 @@ def test_a_rigged_character_is_found_by_its_head_bone_however_large_its_wings():
     bones = [bone.head_local.copy() for bone in armature.data.bones]
     assert "jawOpen" in generate_here(skin).root.children[0].data.shape_keys.key_blocks
     assert [bone.head_local for bone in armature.data.bones] == bones
+
+
+def test_eyeballs_that_are_put_in_later_are_taken_in_by_generating_again():
+    armature = generate_here(skin := add_human(names=["Skin"])["Skin"]).root
+    skin.vertex_groups["head"].add([0], 0.5, "REPLACE")
+    ball = add_human(names=["Ball A", "Ball B"])["Ball A"]
+    assert generate_here(skin).root == armature == ball.parent
+    rest = shown_points(ball)
+    turn(armature, "left_eye", (0, 0, 0.5))
+    assert lengths(shown_points(ball) - rest).max() > 0.005
+    assert skin.vertex_groups["head"].weight(0) == 0.5
+
+
+def test_a_take_from_before_the_rig_is_baked_again_onto_it(tmp_path):
+    suzanne = add_marked_suzanne()
+    add_key(suzanne, "jawOpen")
+    bpy.ops.face_puppet.bind()
+    write_take(make_take([0, 1], jaw_drop=0.6, blink_left=1, yaw=20), tmp_path / "take.csv")
+    bpy.ops.face_puppet.import_take(filepath=str(tmp_path / "take.csv"))
+    armature, keys = generate_here(suzanne).root, suzanne.data.shape_keys.key_blocks
+    bpy.context.scene.frame_set(12)
+    assert keys["jawOpen"].value > 0.3
+    bpy.ops.face_puppet.bake_take()
+    bpy.context.scene.frame_set(12)
+    assert keys["eyeBlinkLeft"].value > 0.9
+    assert armature.pose.bones["head"].rotation_quaternion.angle > 0.1
+    bpy.ops.face_puppet.delete_take()
+    bpy.context.scene.frame_set(12)
+    assert keys["jawOpen"].value == 0
