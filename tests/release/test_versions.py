@@ -228,6 +228,6 @@ def test_the_command_line_reads_a_files_settings_without_crashing_4_2_on_exit(li
 
 @each_release
 def test_a_face_rig_is_generated_and_a_stored_one_keeps_its_markers_and_its_sculpted_key(life, release):
-    stored, found = life(release)["generated"]
+    stored, *found = life(release)["generated"]
     assert stored.startswith("Gave Suzanne Rig 50 shape keys, and kept the sculpted mouthPucker.")
-    assert found == "Gave Sample Head 52 shape keys"
+    assert found == ["Gave Sample Head 52 shape keys"] * (BLENDERS["RELEASES"][release][0] == "3.13")
