@@ -10,7 +10,7 @@ from ..support.arrays import Bools, Floats, Ints
 from .markers import EYE_MARKERS, row
 from .mesh import Mesh
 from .opening import Opening
-from .pieces import Pieces
+from .pieces import Pieces, coverage
 from .raster import Grid, Raster, fragments, rasterise
 
 FORWARD_ENOUGH = np.radians(25)  # a human eye's outer corner lies that far behind the inner
@@ -67,9 +67,9 @@ def find_socket(pieces: Pieces, skin: Mesh, markers: Floats, side: str) -> Socke
         if hole.any(axis=0).sum() * grid.pixel > 0.7 * width:
             break
     if hole.any(axis=0).sum() * grid.pixel > 0.5 * width and hole[out < 0.6].mean() > 0.3:
-        opening = Opening.around(patch, raster, hole)
+        opening = Opening.around(raster, hole)
     else:
-        opening = Opening.drawn(patch, raster, own[:2], own[2], own[3])
+        opening = Opening.drawn(raster, own[:2], own[2], own[3])
     largest = np.arange(len(ball_pieces)) == (pieces.sizes * ball_pieces).argmax()
     pivot = _sphere_centre(points[pieces.vertices(largest & ball_pieces)], width)
     turning = ball_pieces & ~largest if pivot is None and ball_pieces.sum() > 1 else ball_pieces
@@ -85,8 +85,7 @@ def _ball_pieces(pieces: Pieces, points: Floats, centre: Floats, radii: Floats, 
     triangles = pieces.triangles(near)
     found = fragments(points, triangles, grid)
     central = out.ravel()[found.pixel] < 0.6
-    covered = np.unique([pieces.of[triangles[found.triangle[central], 0]], found.pixel[central]], axis=1)
-    fills = np.bincount(covered[0], minlength=len(near)) > 0.4 * (out < 0.6).sum()
+    fills = coverage(pieces.of, triangles[found.triangle[central]], found.pixel[central]) > 0.4 * (out < 0.6).sum()
     balls = fills & (pieces.least(points[:, 2]) < centre[2] + 0.15 * width)
     within = pieces.greatest(np.linalg.norm((points - centre)[:, :2] / radii, axis=1)) < 0.8
     front = points[pieces.vertices(balls), 2].max(initial=-np.inf)

@@ -10,11 +10,12 @@ import numpy as np
 
 from ..support.arrays import Floats
 from ..support.errors import PuppetError
+from ..support.geometry import MIRROR
 from ..tracking.eyes.reader import HEIGHT, RESOLUTION, WIDTH, normalised, patch_to_image
 from ..tracking.finding.crops import Square
 from ..tracking.finding.search import Landmarker
 from ..tracking.hybrid.networks import EyeNetwork, LandmarkNetwork
-from .markers import EYE_MARKERS, LANDMARKS, MIRROR, SIDES, TWINS, FaceSpace, check_order, row, space_of
+from .markers import EYE_MARKERS, LANDMARKS, SIDES, TWINS, FaceSpace, check_order, row, space_of
 from .mesh import SEAM, Mesh, welding
 from .model import Figure, NoFaceError
 from .pieces import skin_island

@@ -21,10 +21,14 @@ class Followers:
     pieces: Bools
     vertices: Ints
     weights: sparse.csr_matrix  # (vertices, skin)
+
+
+@dataclass(frozen=True)
+class Lashes(Followers):
     reach: Floats  # (vertices, 3) from its root
 
 
-def find_lashes(head: Head, socket: Socket, free: Bools) -> Followers:
+def find_lashes(head: Head, socket: Socket, free: Bools) -> Lashes:
     pieces, opening, width = head.pieces, socket.opening, socket.opening.width
     upper, lower = opening.upper, opening.lower
     places = np.vstack([upper.places, lower.places]) @ socket.turn
@@ -40,7 +44,7 @@ def find_lashes(head: Head, socket: Socket, free: Bools) -> Followers:
     roots = count * (on_lower > 0.5) + along.round().astype(int)
     corners = socket.vertices[np.vstack([upper.corners, lower.corners])[roots]]
     weights = _weights(corners, np.vstack([upper.weights, lower.weights])[roots], head.skin)
-    return Followers(lashes, vertices, weights, head.mesh.points[vertices] - places[roots])
+    return Lashes(lashes, vertices, weights, head.mesh.points[vertices] - places[roots])
 
 
 def find_facial_hair(head: Head, free: Bools) -> Followers:
@@ -62,8 +66,7 @@ def find_facial_hair(head: Head, free: Bools) -> Followers:
     kept = grown[pieces.of[vertices]]
     rooted = (distances < (closest + 0.1 * pieces.sizes.clip(0.1, 1))[pieces.of])[vertices[kept]]
     roots = np.flatnonzero(kept)[_roots(head.mesh.part(vertices[kept]), rooted)]
-    matrix = _weights(corners[roots], weights[roots], head.skin)
-    return Followers(grown, vertices[kept], matrix, head.mesh.points[vertices[kept]] - matrix @ head.skin.points)
+    return Followers(grown, vertices[kept], _weights(corners[roots], weights[roots], head.skin))
 
 
 def _doubles_skin(head: Head, free: Bools) -> Bools:

@@ -42,7 +42,7 @@ def generate(figure: Figure, progress: Callable[[str, float], None] = lambda *_:
         shapes=tuple(shapes.values()),
         lacking=tuple(reasons),
         reasons=tuple(reasons.values()),
-        joints=head.space.leave(joints(shaper)),
+        joints=head.space.leave(joints(head)),
         weights=weights(shaper)[:, head.numbers].astype(np.float32),
         forward=head.space.axes[2],
     )

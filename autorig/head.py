@@ -7,10 +7,11 @@ from scipy.interpolate import RBFInterpolator
 
 from ..support.arrays import Floats, Ints
 from ..support.errors import PuppetError
+from ..support.geometry import ramp
 from .eyes import find_socket
 from .lips import cut_apart, find_mouth
 from .markers import AVERAGE, EYE_MARKERS, SIDES, check_order, row, space_of
-from .mesh import SEAM, Mesh, ramp, welding
+from .mesh import SEAM, Mesh, welding
 from .model import Figure
 from .pieces import COVERING, Pieces, skin_island
 from .raster import Grid, rasterise

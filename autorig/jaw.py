@@ -3,10 +3,10 @@
 import numpy as np
 
 from ..support.arrays import Floats
+from ..support.geometry import ramp
 from .clearance import forward_push
 from .head import Head
 from .markers import AVERAGE, row
-from .mesh import ramp
 from .raster import Grid, rasterise
 from .teeth import MouthParts
 from .template import Template

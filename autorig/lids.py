@@ -4,8 +4,8 @@ import numpy as np
 from scipy import ndimage
 
 from ..support.arrays import Bools, Floats
+from ..support.geometry import ramp
 from .eyes import Socket
-from .mesh import ramp
 from .raster import rasterise
 
 THICKNESS = 0.1  # of a lid's edge, all of which moves as one

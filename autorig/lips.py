@@ -6,8 +6,9 @@ import numpy as np
 from scipy import ndimage
 
 from ..support.arrays import Bools, Floats, Ints
+from ..support.geometry import ramp
 from .markers import SIDES, row
-from .mesh import Mesh, ramp
+from .mesh import Mesh
 from .opening import Margin, Opening
 from .raster import Grid, Raster, rasterise
 
@@ -33,14 +34,14 @@ def find_mouth(skin: Mesh, markers: Floats) -> Mouth:
     grid = Grid.around(line, 1.7 * width, 2.2 * height, 200)
     front = skin.triangles[skin.points[skin.triangles, 2].max(axis=1) > ends[:, 2].min() - 2 * width]
     raster = rasterise(skin.points, front, grid)
-    drawn, lips = (Opening.drawn(skin, raster, ends, *middles) for middles in ((line, line), (top, bottom)))
+    drawn, lips = (Opening.drawn(raster, ends, *middles) for middles in ((line, line), (top, bottom)))
     slack = np.maximum(lips.gap(grid.x) / 2, 0.18 * width)
     window = np.abs(grid.y[:, None] - lips.line(grid.x)) < 1.1 * slack
     window &= np.abs(grid.x - ends[:, 0].mean()) < 0.65 * width
 
     hole = _hole(skin, raster, window, (top + nose) / 2, (bottom + chin) / 2, width, top[1] - bottom[1])
     is_open = hole.any(axis=0).sum() * grid.pixel > NARROWEST * width
-    opening = Opening.around(skin, raster, hole) if is_open else drawn
+    opening = Opening.around(raster, hole) if is_open else drawn
     x, y, _ = skin.points.T
     under = opening.line(x) - y
     if opening.sealed:
@@ -52,7 +53,7 @@ def _hole(skin: Mesh, raster: Raster, window: Bools, above: Floats, below: Float
     """The pixels between the lips. Lips that touch have none, and get the one at which the skin breaks off."""
     hole = ~raster.hit | (raster.bridged_depth(max(lips, 0.3 * width)) - raster.depth > POCKET_DEPTH * width)
     for seed, downward in ((above, 1), (below, -1)):
-        start = Margin.at(skin, raster, *raster.grid.cells(seed[None]))
+        start = Margin.at(raster, *raster.grid.cells(seed[None]))
         along = raster.interpolated(start.distances(skin).clip(0, 99))
         jump = (along - np.roll(along, downward, axis=0)) * window * np.roll(raster.hit, downward, axis=0)
         breaks = (jump > DETOUR * width) & (jump > 0.5 * jump.max(axis=0))

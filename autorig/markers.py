@@ -7,8 +7,8 @@ import numpy as np
 
 from ..support.arrays import Floats
 from ..support.errors import PuppetError
+from ..support.geometry import unit
 
-MIRROR = np.array([-1.0, 1.0, 1.0])
 SIDES = {"Left": 1, "Right": -1}  # the sign of X
 
 
@@ -82,10 +82,10 @@ def space_of(markers: Floats) -> FaceSpace:
     left, right = (eye_middle(markers, side) for side in SIDES)
     across, centred = AVERAGE[:, 0] @ markers, markers - markers.mean(axis=0)
     upward = (AVERAGE[:, 1] - AVERAGE[:, 1].mean()) @ centred
-    if not np.linalg.norm(np.cross(across, upward)) > 0 or not (unit := float(np.linalg.norm(left - right))) > 0:
+    if not np.linalg.norm(np.cross(across, upward)) > 0 or not (spacing := float(np.linalg.norm(left - right))) > 0:
         raise PuppetError("The markers lie on one another. Drag each to its place on the face")
-    across = _unit(across)
-    forward = _unit(np.cross(across, upward))
+    across = unit(across)
+    forward = unit(np.cross(across, upward))
     up = np.cross(forward, across)
     # The average face's markers lean, too.
     height, depth = (AVERAGE - AVERAGE.mean(axis=0)).T[1:]
@@ -93,11 +93,7 @@ def space_of(markers: Floats) -> FaceSpace:
     up = np.cos(lean) * up - np.sin(lean) * forward
     if np.abs(across).max() > SQUARE_SIDEWAYS and np.abs(up).max() > SQUARE_UPWARD:
         across, up = np.round(across), np.round(up)
-    return FaceSpace(np.array([across, up, np.cross(across, up)]), (left + right) / 2, unit)
-
-
-def _unit(vector: Floats) -> Floats:
-    return np.asarray(vector / np.linalg.norm(vector))
+    return FaceSpace(np.array([across, up, np.cross(across, up)]), (left + right) / 2, spacing)
 
 
 # Each marker must lie beyond the one before it: upward, or outward from the nose.

@@ -13,12 +13,6 @@ from ..support.arrays import Bools, Floats, Ints
 SEAM = 1e-3  # in face space: rims that are nearer are one, even after a file has rounded them
 
 
-def ramp(values: Floats, zero: float | Floats, one: float | Floats) -> Floats:
-    """A smooth step from 0 to 1 as the values go from `zero` to `one`."""
-    t = np.clip((values - zero) / (one - zero), 0, 1)
-    return np.asarray(t * t * (3 - 2 * t))
-
-
 def _links(first: Ints, second: Ints, values: Floats, count: int) -> sparse.csr_matrix:
     return sparse.csr_matrix((values, (first, second)), shape=(count, count))
 

@@ -1,19 +1,12 @@
 """What Blender gives the generator, and what it gets back. All is in the space of the figure's own points."""
 
-import io
 from dataclasses import dataclass
-from typing import Any, TypeVar
-
-import numpy as np
 
 from ..support.arrays import Floats, Image, Ints
 from ..support.errors import PuppetError
-from ..support.npz import flatten, rebuild
 
 MAX_VERTICES = 1_000_000
 BONES = {"root": "", "neck": "root", "head": "neck", "eye.L": "head", "eye.R": "head"}  # each with its parent
-
-Record = TypeVar("Record")
 
 
 class NoFaceError(PuppetError):
@@ -55,12 +48,3 @@ class FaceRig:
     joints: Floats  # (bones, 2, 3) the head and the tail of each of BONES
     weights: Floats  # (bones, vertices)
     forward: Floats  # (3,) where the face looks
-
-
-def packed(record: Any) -> bytes:
-    np.savez(buffer := io.BytesIO(), **flatten(record))
-    return buffer.getvalue()
-
-
-def unpacked(kind: type[Record], payload: bytes) -> Record:
-    return rebuild(kind, dict(np.load(io.BytesIO(payload))))

@@ -7,7 +7,8 @@ from scipy import ndimage
 
 from ..support.arrays import Bools, Floats, Ints
 from ..support.errors import PuppetError
-from .mesh import Mesh, ramp
+from ..support.geometry import ramp
+from .mesh import Mesh
 from .raster import Raster
 
 CREST_SHARE = 11  # a crest is sought over the picture's width divided by this
@@ -23,14 +24,12 @@ class Margin:
     crests: Floats  # (places,) the Z of the lid's or the lip's front, since a place may be on its inner wall
 
     @classmethod
-    def at(cls, skin: Mesh, raster: Raster, rows: Ints, columns: Ints) -> "Margin":
+    def at(cls, raster: Raster, rows: Ints, columns: Ints) -> "Margin":
         """At these pixels, or at the nearest that show skin."""
         if not (raster.hit.any() and len(columns)):
             raise PuppetError("The markers of an eye or the mouth have no vertices under them")
-        nearest = ndimage.distance_transform_edt(~raster.hit, return_distances=False, return_indices=True)
-        pixels = tuple(nearest[:, rows.clip(0, raster.grid.rows - 1), columns])
-        corners, weights = raster.corners[pixels], raster.weights[pixels]
-        depths = (weights * skin.points[corners, 2]).sum(axis=1)
+        pixels = tuple(raster.nearest_hit[:, rows.clip(0, raster.grid.rows - 1), columns])
+        corners, weights, depths = raster.corners[pixels], raster.weights[pixels], raster.depth[pixels]
         flat = ndimage.gaussian_filter1d(raster.grid.y[pixels[0]], 1.5, mode="nearest")
         crests = ndimage.maximum_filter1d(raster.depth, raster.grid.columns // CREST_SHARE | 1, axis=0)[pixels]
         return cls(corners, weights, np.column_stack([raster.grid.x[columns], flat, depths]), crests)
@@ -60,14 +59,14 @@ class Opening:
     sealed: bool  # the two are one surface with what lies between them
 
     @classmethod
-    def around(cls, skin: Mesh, raster: Raster, hole: Bools) -> "Opening":
+    def around(cls, raster: Raster, hole: Bools) -> "Opening":
         """The skin's pixels just above and below those of a hole."""
         columns = np.flatnonzero(hole.any(axis=0))
         top, bottom = hole[:, columns].argmax(axis=0) - 1, len(hole) - hole[::-1, columns].argmax(axis=0)
-        return cls(Margin.at(skin, raster, top, columns), Margin.at(skin, raster, bottom, columns), False)
+        return cls(Margin.at(raster, top, columns), Margin.at(raster, bottom, columns), False)
 
     @classmethod
-    def drawn(cls, skin: Mesh, raster: Raster, ends: Floats, top: Floats, bottom: Floats) -> "Opening":
+    def drawn(cls, raster: Raster, ends: Floats, top: Floats, bottom: Floats) -> "Opening":
         """Arcs between two markers, through two others."""
         (start, end), x = ends[np.argsort(ends[:, 0])], raster.grid.x
         columns = np.flatnonzero((x >= start[0]) & (x <= end[0]))
@@ -76,7 +75,7 @@ class Opening:
         for middle in (top, bottom):
             heights = np.linspace(start[1], end[1], len(columns))
             heights += (middle[1] - (start[1] + end[1]) / 2) * (1 - across**2) ** 0.85
-            margins.append(Margin.at(skin, raster, *raster.grid.cells(np.column_stack([x[columns], heights]))))
+            margins.append(Margin.at(raster, *raster.grid.cells(np.column_stack([x[columns], heights]))))
         return cls(margins[0], margins[1], True)
 
     @property

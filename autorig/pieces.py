@@ -19,8 +19,13 @@ def skin_island(mesh: Mesh, features: Floats) -> int:
     expected = NearestNDInterpolator(features[:, :2], features[:, 2])(*np.meshgrid(grid.x, grid.y)).ravel()
     found = fragments(mesh.points, mesh.triangles, grid)
     near = np.abs(found.depth - expected[found.pixel]) < COVERING
-    covered = np.unique([mesh.islands[mesh.triangles[found.triangle[near], 0]], found.pixel[near]], axis=1)
-    return int(np.bincount(covered[0]).argmax()) if near.any() else -1
+    covered = coverage(mesh.islands, mesh.triangles[found.triangle[near]], found.pixel[near])
+    return int(covered.argmax()) if near.any() else -1
+
+
+def coverage(islands: Ints, corners: Ints, pixels: Ints) -> Ints:
+    """(pieces,) how many pixels each covers, from fragments' (n, 3) corners and (n,) pixels."""
+    return np.bincount(np.unique([islands[corners[:, 0]], pixels], axis=1)[0], minlength=islands.max() + 1)
 
 
 class Pieces:

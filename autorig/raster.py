@@ -1,6 +1,7 @@
 """Looking at triangles along -Z without perspective. Each pixel is also a ray that has been cast."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -106,12 +107,14 @@ class Raster:
     def depth_at(self, points: Floats) -> Floats:
         return np.where(self.grid.holds(points), self.depth[self.grid.cells(points)], -np.inf)
 
+    @cached_property
+    def nearest_hit(self) -> Ints:
+        """(2, rows, columns) the row and the column of the nearest pixel that has a triangle."""
+        return np.asarray(ndimage.distance_transform_edt(~self.hit, return_distances=False, return_indices=True))
+
     def filled_depth(self) -> Floats:
         """Where there is no triangle, that of the nearest pixel that has one."""
-        if not self.hit.any():
-            return np.zeros(self.depth.shape)
-        nearest = ndimage.distance_transform_edt(~self.hit, return_distances=False, return_indices=True)
-        return np.asarray(self.depth[tuple(nearest)])
+        return np.asarray(self.depth[tuple(self.nearest_hit)]) if self.hit.any() else np.zeros(self.depth.shape)
 
     def bridged_depth(self, height: float) -> Floats:
         """As if tape were stretched from top to bottom over each slot that is no higher than this."""

@@ -4,14 +4,14 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..support.arrays import Floats
+from ..support.geometry import ramp
 from ..takes.channels import FULL_GAZE, SHAPES
 from .clearance import forward_push
-from .followers import Followers, find_facial_hair, find_lashes
+from .followers import Lashes, find_facial_hair, find_lashes
 from .head import Head
 from .jaw import Jaw
 from .lids import blink, retreat
 from .markers import SIDES
-from .mesh import ramp
 from .teeth import find_mouth_parts
 from .template import Template, influence
 
@@ -31,7 +31,7 @@ class Shaper:
             free &= ~socket.ball_pieces
         self.mouth_parts = find_mouth_parts(head, free)
         free &= ~self.mouth_parts.pieces
-        self.lashes: dict[str, Followers] = {}
+        self.lashes: dict[str, Lashes] = {}
         for side, socket in head.sockets.items():
             self.lashes[side] = find_lashes(head, socket, free)
             free &= ~self.lashes[side].pieces

@@ -3,17 +3,17 @@
 import numpy as np
 
 from ..support.arrays import Floats
+from ..support.geometry import ramp
+from .head import Head
 from .markers import SIDES
-from .mesh import ramp
 from .shapes import Shaper
 
 CHIN = -1.85  # the height of its underside, on the template
 MIN_NECK = 0.45  # skin that ends sooner under the chin has no neck to bend
 
 
-def joints(shaper: Shaper) -> Floats:
+def joints(head: Head) -> Floats:
     """(bones, 2, 3) in face space, as `FaceRig.joints`."""
-    head = shaper.head
     x, y, z = head.skin.points.T
     back = z[(np.abs(x) < 0.5) & (np.abs(y) < 0.5)].min(initial=0)
     depth = 0.5 * back if back < -1.5 else -1.3  # a mask has no back

@@ -4,7 +4,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from ..support.arrays import Floats
-from .markers import MIRROR, FaceSpace
+from ..support.geometry import MIRROR
+from .markers import FaceSpace
 
 
 def squared(space: FaceSpace, points: Floats) -> FaceSpace:

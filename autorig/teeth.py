@@ -6,8 +6,8 @@ from itertools import product
 import numpy as np
 
 from ..support.arrays import Bools, Floats, Ints
+from ..support.geometry import ramp
 from .head import Head
-from .mesh import ramp
 
 MOUTH_BOX = np.array([[-0.62, -1.6, -1.3], [0.62, -0.55, 0.45]])  # on the template, around their middles
 OVERBITE = 0.1  # a tooth reaches no further past the bite

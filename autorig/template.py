@@ -8,8 +8,8 @@ from scipy.spatial.transform import Rotation
 
 from ..support.arrays import Floats
 from ..support.assets import FACE_TEMPLATE
-from .mesh import ramp
-from .model import unpacked
+from ..support.geometry import ramp
+from ..support.npz import unpacked
 
 SEALED_SMOOTHING = 2.0
 STILL = 0.002  # less than this is the interpolation's ripple, and would make each key move the whole head

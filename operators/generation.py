@@ -11,13 +11,14 @@ from mathutils import Matrix, Vector
 from ..autorig.markers import LABELS, POINTS, space_of
 from ..rig.anatomy.facing import Face
 from ..rig.generation.placing import FRONT, first_hit, laid_out, moved, posed
-from ..rig.generation.stored_markers import forget_markers, has_markers, load_markers, store_markers, transformed
+from ..rig.generation.stored_markers import forget_markers, has_markers, load_markers, store_markers
 from ..rig.generation.subject import Subject, chosen_meshes
 from ..session import TICK_SECONDS, session
 from ..session.feedback import Notice, redraw_viewports
 from ..session.generation import advance_generation, generation
 from ..support.arrays import Floats
 from ..support.errors import PuppetError
+from ..support.geometry import transformed
 from .base import PuppetOperator, chosen_objects, posing_obstacle, recording_obstacle
 from .framing import look_at
 

@@ -9,6 +9,7 @@ import bpy
 import numpy as np
 
 from ..support.arrays import Floats
+from ..support.geometry import transformed
 from .drivers import Value, inputs_of
 from .mapping.bone_names import family_bones, has_role
 from .mapping.model import Link
@@ -113,8 +114,7 @@ def has_keys(part: bpy.types.Object) -> bool:
 
 
 def _box(part: bpy.types.Object) -> Floats:
-    matrix = np.array(part.matrix_world)
-    corners = np.array(part.bound_box) @ matrix[:3, :3].T + matrix[:3, 3]
+    corners = transformed(part.matrix_world, np.array(part.bound_box))
     return np.array([corners.min(axis=0), corners.max(axis=0)])
 
 

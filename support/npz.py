@@ -1,5 +1,6 @@
 """Nested dataclasses as a .npz of plain arrays. Headers are checked first, so nothing is unpickled or fills memory."""
 
+import io
 import lzma
 import math
 import zipfile
@@ -43,6 +44,17 @@ def rebuild(kind: type[Dataclass], arrays: Arrays, prefix: str = "") -> Dataclas
         if field.default is MISSING or _holds(arrays, name):
             parts[field.name] = _rebuild_field(field.type, arrays, name)
     return kind(**parts)
+
+
+def packed(record: Any) -> bytes:
+    np.savez(buffer := io.BytesIO(), **flatten(record))
+    return buffer.getvalue()
+
+
+def unpacked(kind: type[Dataclass], payload: bytes) -> Dataclass:
+    """The reverse of `packed`, for bytes of our own making. A user's file goes through `read_arrays`."""
+    with np.load(io.BytesIO(payload), allow_pickle=False) as arrays:
+        return rebuild(kind, dict(arrays))
 
 
 def _holds(arrays: Arrays, name: str) -> bool:

@@ -16,8 +16,7 @@ from scipy.spatial.transform import Rotation
 from face_puppet.autorig.finding import find_markers
 from face_puppet.autorig.head import Head
 from face_puppet.autorig.jaw import BITE
-from face_puppet.autorig.markers import MIRROR
-from face_puppet.autorig.model import Figure, packed
+from face_puppet.autorig.model import Figure
 from face_puppet.autorig.teeth import find_mouth_parts
 from face_puppet.autorig.template import Template, influence
 from face_puppet.rig.anatomy.skin import RestShape, key_offsets, triangles_of
@@ -25,6 +24,8 @@ from face_puppet.rig.generation.paintwork import read_paintwork
 from face_puppet.rig.sample_head import add_sample_head
 from face_puppet.support.arrays import Floats, Ints
 from face_puppet.support.assets import FACE_TEMPLATE
+from face_puppet.support.geometry import MIRROR
+from face_puppet.support.npz import packed
 from face_puppet.takes.channels import CHANNELS, INDEX, SHAPES
 
 NAMES = tuple(name for name in SHAPES if name != "tongueOut" and not name.startswith("eyeBlink"))

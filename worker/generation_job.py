@@ -6,7 +6,8 @@ It sends `progress` (stage, fraction), and then `rig` (payload: a FaceRig), or `
 from collections.abc import Callable
 
 from ..autorig.generate import generate
-from ..autorig.model import Figure, NoFaceError, packed, unpacked
+from ..autorig.model import Figure, NoFaceError
+from ..support.npz import packed, unpacked
 from .host import Host
 
 

@@ -1,18 +1,13 @@
 """The script that is the worker process: it does the job that Blender sends, then waits for Blender to hang up."""
 
 import sys
-from collections.abc import Callable
 from importlib import import_module
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from threading import Event
 
 PACKAGE = "face_puppet"
-JOB_MODULES = ("jobs", "generation_job", "training_jobs")
-
-
-def _jobs_in(module: str) -> dict[str, Callable[..., str]]:
-    return dict(import_module(f"{PACKAGE}.worker.{module}").JOBS)
+JOB_MODULES = {"rig_face": "generation_job"} | dict.fromkeys(("train", "review", "capture"), "training_jobs")
 
 
 def main() -> None:
@@ -29,7 +24,7 @@ def main() -> None:
     host = import_module(f"{PACKAGE}.worker.host").Host()
     with host.reporting_failure():
         # Late, so that the panel hears of a library that fails to load, and a job loads only what it needs.
-        jobs = next(each for name in JOB_MODULES if host.job.kind in (each := _jobs_in(name)))
+        jobs = import_module(f"{PACKAGE}.worker.{JOB_MODULES.get(host.job.kind, 'jobs')}").JOBS
         host.send("end", message=jobs[host.job.kind](host, **host.job.fields), failed=False)
     Event().wait()
 

@@ -1,7 +1,8 @@
 """Having a worker generate a face rig. scipy stays out of Blender, whose module it can keep from ever exiting."""
 
-from ..autorig.model import FaceRig, Figure, NoFaceError, packed, unpacked
+from ..autorig.model import FaceRig, Figure, NoFaceError
 from ..support.errors import PuppetError
+from ..support.npz import packed, unpacked
 from .client import Worker
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from mathutils import Matrix
 
 from ...support.arrays import Floats, Ints
+from ...support.geometry import transformed
 
 
 class RestShape(NamedTuple):
@@ -21,7 +22,7 @@ class RestShape(NamedTuple):
         (mesh.shape_keys.reference_key.points if mesh.shape_keys and len(rest) else mesh.vertices).foreach_get(
             "co", rest.ravel()
         )
-        return cls(matrix[:3, :3], rest @ matrix[:3, :3].T + matrix[:3, 3])
+        return cls(matrix[:3, :3], transformed(matrix, rest))
 
     @property
     def box(self) -> Floats:

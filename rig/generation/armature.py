@@ -8,11 +8,11 @@ from mathutils import Matrix, Vector
 
 from ...autorig.model import BONES, FaceRig
 from ...support.arrays import Floats
+from ...support.geometry import transformed
 from ..anatomy.skin import Weights
 from ..armatures import add_weights, editing_bones, new_armature
 from ..character import Character, lineage
 from ..rest_pose import parent_frame, rest_world
-from .stored_markers import transformed
 from .subject import GENERATED_BONES, Subject
 
 GENERATED_WEIGHTS = "face_puppet_weights"  # on a mesh's object: their checksum

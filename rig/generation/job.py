@@ -7,6 +7,7 @@ import bpy
 
 from ...autorig.model import FaceRig, Figure, Shape
 from ...support.errors import PuppetError
+from ...support.geometry import transformed
 from ...takes.channels import SHAPES
 from ..anatomy.survey import forget_measurements
 from ..character import Character
@@ -15,7 +16,7 @@ from ..mapping.model import ROLES, Link, Mapping
 from ..mapping.stored import load_mapping, store_mapping, stored_for
 from .armature import add_bones
 from .shape_keys import part_of, users_shapes, write_keys
-from .stored_markers import forget_markers, placed_markers, store_markers, transformed
+from .stored_markers import forget_markers, placed_markers, store_markers
 from .subject import Subject, mirrors_of
 
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ...autorig.model import Paintwork
 from ...support.arrays import Floats, Image, Ints
+from ..anatomy.skin import triangles_of
 
 TEXTURE_SIDE = 768
 MAX_TEXTURES = 24
@@ -34,7 +35,7 @@ def _paint(part: bpy.types.Object, textures: dict[bpy.types.Material, int]) -> t
     slots = _array(mesh.loop_triangles, "material_index", 1, np.int32)[:, 0].clip(0, len(materials) - 1)
     colours = np.array([_plain_colour(each) for each in materials], np.float32)[slots, None].repeat(3, axis=1)
     if painted := next(iter(mesh.color_attributes), None):
-        owners = loops if painted.domain == "CORNER" else _array(mesh.loop_triangles, "vertices", 3, np.int32)
+        owners = loops if painted.domain == "CORNER" else triangles_of(part)
         colours[..., :3] *= _array(painted.data, "color_srgb", 4, np.float32)[owners, :3].clip(0, 1)
     layer = next((layer for layer in mesh.uv_layers if layer.active_render), None)
     uvs = _array(layer.uv, "vector", 2, np.float32)[loops] if layer else np.zeros((len(loops), 3, 2), np.float32)

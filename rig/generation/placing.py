@@ -6,10 +6,10 @@ from mathutils import Matrix, Vector
 
 from ...autorig.markers import AVERAGE, TWINS
 from ...support.arrays import Floats
+from ...support.geometry import transformed
 from ..binding.binding import mapping_of
 from ..character import Character
 from ..rest_pose import rest_world
-from .stored_markers import transformed
 from .subject import Subject
 
 FRONT = Matrix(((1, 0, 0), (0, 0, -1), (0, 1, 0)))  # the rotation of Blender's front view
@@ -38,17 +38,18 @@ def first_hit(parts: list[bpy.types.Object], origin: Vector, direction: Vector) 
 def laid_out(subject: Subject, view: Matrix) -> Floats:
     """An average face's markers, on a head that faces this view."""
     shown = posed(subject.root)
-    axes = np.array((shown @ subject.to_world).to_3x3().inverted_safe() @ view).T
+    to_shown = shown @ subject.to_world
+    axes = np.array(to_shown.to_3x3().inverted_safe() @ view).T
     axes = np.round(axes) if np.abs(axes).max(axis=1).min() > SQUARE else axes
     head = _above_neck(subject.points @ axes.T)
     low, high = head.min(axis=0), head.max(axis=0)
     unit = min((high[0] - low[0]) / 2.4, (high[1] - low[1]) / 3.2)
     eyes = np.array([(low[0] + high[0]) / 2, 0.45 * low[1] + 0.55 * high[1], high[2] - 0.6 * unit])
-    markers = transformed(shown @ subject.to_world, (eyes + unit * AVERAGE) @ axes)
-    forward = (shown @ subject.to_world).to_3x3() @ Vector(axes[2])
+    markers = transformed(to_shown, (eyes + unit * AVERAGE) @ axes)
+    forward = to_shown.to_3x3() @ Vector(axes[2])
     for marker in markers:
         marker[:] = first_hit(subject.parts, Vector(marker) + float(unit) * forward, -forward) or marker
-    across = np.array((shown @ subject.to_world).to_3x3() @ Vector(axes[0]))
+    across = np.array(to_shown.to_3x3() @ Vector(axes[0]))
     return transformed(shown.inverted_safe(), (markers + _reflected(markers, markers, across)[TWINS]) / 2)
 
 

@@ -2,19 +2,14 @@
 
 import bpy
 import numpy as np
-from mathutils import Matrix
 
 from ...autorig.markers import POINTS
 from ...support.arrays import Floats
 from ...support.errors import PuppetError
+from ...support.geometry import transformed
 from ..rest_pose import rest_world
 
 PROPERTY, FORMAT = "face_puppet_markers", 1
-
-
-def transformed(matrix: Matrix, points: Floats) -> Floats:
-    array = np.array(matrix)
-    return np.asarray(points @ array[:3, :3].T + array[:3, 3])
 
 
 def has_markers(holder: bpy.types.Object) -> bool:

@@ -13,6 +13,7 @@ from mathutils import Matrix
 from ...autorig.model import MAX_VERTICES, Figure
 from ...support.arrays import Floats
 from ...support.errors import PuppetError
+from ...support.geometry import transformed
 from ...takes.channels import SHAPES
 from ..anatomy.skin import RestShape, box_of, key_offsets, triangles_of
 from ..anatomy.survey import Survey
@@ -20,7 +21,7 @@ from ..binding.binding import mapping_of
 from ..character import Character, find_root, has_keys, lineage, loose_within
 from ..rest_pose import rest_world, unscaled
 from .paintwork import read_paintwork
-from .stored_markers import has_markers, transformed
+from .stored_markers import has_markers
 
 GENERATED_BONES = "face_puppet_bones"  # on a generated armature: their checksum
 BACKDROP = 32  # a large mesh with no more vertices is a floor or a wall

@@ -4,7 +4,8 @@ import numpy as np
 from mathutils.interpolate import poly_3d_calc
 
 from ...support.arrays import Floats
-from .geometry import SIDES, Part, sheets, spline, unit
+from ...support.geometry import unit
+from .geometry import SIDES, Part, sheets, spline
 from .palette import Paint
 from .skin import Skin
 

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...support.arrays import Floats, Ints
-from .geometry import SIDES, Part, carried, evenly, ramp, sheets, spline, tubes, unit
+from ...support.geometry import ramp, unit
+from .geometry import SIDES, Part, carried, evenly, sheets, spline, tubes
 from .makehuman import Human
 from .palette import Paint
 from .skin import Skin

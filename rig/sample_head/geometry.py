@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...support.arrays import Floats, Ints
+from ...support.geometry import unit
 
-MIRROR = np.array([-1.0, 1.0, 1.0])
 SIDES = {"L": 1, "R": -1}  # the sign of X
 
 
@@ -87,13 +87,3 @@ def joined(parts: Sequence[Part]) -> Part:
         {bone: np.concatenate([part.weights.get(bone, np.zeros(size)) for part, size in sized]) for bone in bones},
         np.concatenate([np.ones((size, 3)) if part.tint is None else part.tint for part, size in sized]),
     )
-
-
-def unit(vectors: Floats) -> Floats:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))
-
-
-def ramp(values: Floats, zero: float, one: float) -> Floats:
-    """A smooth step from 0 to 1 as the values go from `zero` to `one`."""
-    t = np.clip((values - zero) / (one - zero), 0, 1)
-    return np.asarray(t * t * (3 - 2 * t))

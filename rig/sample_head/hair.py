@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...support.arrays import Floats, Ints
-from .geometry import Part, evenly, ramp, sheets, spline, tubes, unit
+from ...support.geometry import ramp, unit
+from .geometry import Part, evenly, sheets, spline, tubes
 from .palette import Paint
 from .skin import Skin
 

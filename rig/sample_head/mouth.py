@@ -3,7 +3,8 @@
 import numpy as np
 
 from ...support.arrays import Floats
-from .geometry import MIRROR, Part, carried, distances_along, ramp, sheets, spline, tubes, unit
+from ...support.geometry import MIRROR, ramp, unit
+from .geometry import Part, carried, distances_along, sheets, spline, tubes
 from .makehuman import Human
 from .palette import Paint
 from .topology import Subdivision

@@ -4,8 +4,9 @@ import bpy
 import numpy as np
 
 from ...support.arrays import Floats
+from ...support.geometry import ramp
 from ..armatures import editing_bones, new_armature
-from .geometry import SIDES, ramp
+from .geometry import SIDES
 from .makehuman import Human
 
 EYE_HEIGHT = 290.0  # above the bust's base

@@ -6,7 +6,8 @@ import numpy as np
 from mathutils.bvhtree import BVHTree
 
 from ...support.arrays import Floats, Ints
-from .geometry import MIRROR, SIDES, Part, ramp
+from ...support.geometry import MIRROR, ramp
+from .geometry import SIDES, Part
 from .makehuman import Human
 from .palette import Paint
 from .skeleton import neck_weights

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...support.arrays import Floats
-from .geometry import Part, ramp, sheets, spline, unit
+from ...support.geometry import ramp, unit
+from .geometry import Part, sheets, spline
 from .palette import Paint
 from .skeleton import EYE_HEIGHT, neck_weights
 from .skin import Skin

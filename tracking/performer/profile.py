@@ -1,12 +1,9 @@
 """All that has been learned of one performer, as a value that needs no camera frame to be put back to use."""
 
-import io
 from dataclasses import dataclass
 
-import numpy as np
-
 from ...support.arrays import Floats
-from ...support.npz import flatten, rebuild
+from ...support.npz import packed, unpacked
 from ..fitting.reference import Appearance
 from .neutral import Look
 
@@ -23,10 +20,8 @@ class Profile:
     unit_names: tuple[str, ...] = ()  # of the fit in its appearance
 
     def to_bytes(self) -> bytes:
-        np.savez(packed := io.BytesIO(), **flatten(self))
-        return packed.getvalue()
+        return packed(self)
 
     @classmethod
-    def from_bytes(cls, packed: bytes) -> "Profile":
-        with np.load(io.BytesIO(packed), allow_pickle=False) as arrays:
-            return rebuild(cls, dict(arrays))
+    def from_bytes(cls, payload: bytes) -> "Profile":
+        return unpacked(cls, payload)
